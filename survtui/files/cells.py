@@ -1,0 +1,85 @@
+"""Turn cells that hold numbers as text into numbers, under one decimal mark for the whole file."""
+
+import math
+import re
+from typing import Any
+
+import pandas as pd
+
+from survtui.errors import InputError
+
+MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", ".", "null", "-", "–", "—", "?"}
+COMMA_NUMBER = re.compile(r"[-+−]?[\d.' \u00a0\u202f]*,[\d.,]*\d([eE][-+]?\d+)?")
+_PLAIN = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE | re.ASCII)
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{group}' \u00a0\u202f]\d{{3}})+([{mark}]\d*)?")
+    for mark, group in ((".", ","), (",", "."))
+}
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # one thousand, or one and a bit
+
+
+def settle_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Cells become floats, stripped text or NaN. A column may end up with both numbers and text."""
+    texts = {
+        position: {cell: cell.strip().replace("−", "-") for cell in column.unique() if isinstance(cell, str)}
+        for position, (_, column) in enumerate(frame.items())
+        if column.dtype == object or isinstance(column.dtype, pd.StringDtype)
+    }
+    mark = _decimal_mark(frame, texts)
+    frame = frame.copy(deep=False)
+    for position, cells in texts.items():
+        values = {cell: _value(text, mark, cell) for cell, text in cells.items()}
+        settled = [values[cell] if isinstance(cell, str) else cell for cell in frame.iloc[:, position]]
+        frame.isetitem(position, pd.Series(settled, index=frame.index))
+    return frame
+
+
+def _parse(text: str, mark: str) -> float | None:
+    if _GROUPED[mark].fullmatch(text):
+        text = re.sub(rf"[^-+\d{mark}]", "", text)
+    elif mark == "," and "." in text:
+        return None
+    text = text.replace(mark, ".")
+    return float(text) if _PLAIN.fullmatch(text) else None
+
+
+def _value(text: str, mark: str, original: str) -> Any:
+    if text.casefold() in MISSING:
+        return math.nan
+    number = _parse(text, mark)
+    return original.strip() if number is None else number
+
+
+def _decimal_mark(frame: pd.DataFrame, texts: dict[int, dict[str, str]]) -> str:
+    """The mark that the file's unambiguous numbers use."""
+    seen: dict[str, tuple[int, str]] = {}
+    for position, cells in texts.items():
+        marked = {cell: text for cell, text in cells.items() if "," in text or "." in text}
+        if not marked or 2 * sum(text.lstrip("+-.,")[:1].isdigit() for text in cells.values()) < len(cells):
+            continue
+        for cell, text in marked.items():
+            marks = [mark for mark in ".," if _parse(text, mark) is not None]
+            if _EITHER.fullmatch(text):
+                seen.setdefault(f"either{text[-4]}", (position, cell))
+            elif len(marks) == 1:
+                seen.setdefault(marks[0], (position, cell))
+                if "." in text and "," in text:
+                    seen.setdefault("grouped", (position, cell))
+
+    def place(kind: str) -> str:
+        position, cell = seen[kind]
+        column = frame.iloc[:, position]
+        return f'"{cell.strip()}" (column "{column.name}", row {column.index[column == cell][0]})'
+
+    if "," in seen and "." in seen:
+        raise InputError(f"mixes decimal marks: {place(',')} and {place('.')}. Use one of them throughout")
+    if "," in seen:
+        doubtful = "either." if "grouped" not in seen else None
+    else:
+        doubtful = "either," if "." not in seen else None
+    if doubtful in seen:
+        raise InputError(
+            f"{place(doubtful)} could have a decimal mark or a thousands separator. "
+            "Save the file with decimal points and no thousands separators"
+        )
+    return "," if "," in seen else "."

@@ -1,0 +1,16 @@
+"""Input past these limits is refused before any work starts."""
+
+ROWS = 10_000_000
+COVARIATES = 50_000
+CELLS = 100_000_000  # rows x columns of one data set
+DENSE_COLUMNS = 5_000  # a model that inverts its full information matrix
+LEVELS = 200
+SCENARIOS = 10_000
+REPLICATES = 10_000_000  # for each scenario
+STORED_VALUES = 1_000_000_000  # scenarios x replicates x numbers kept for each
+METHODS = 100
+STUDY_BYTES = 1_000_000
+DATA_BYTES = 2_000_000_000
+EXPRESSION_LENGTH = 20_000
+EXPRESSION_DEPTH = 50
+WORKERS = 1024

@@ -1,0 +1,1 @@
+"""What a study file can say, and the scenarios that it describes."""

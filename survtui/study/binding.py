@@ -1,0 +1,63 @@
+"""Tie an expression to one scenario's parameters and covariates."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from survtui.errors import InputError
+from survtui.files.columns import Variables, label
+from survtui.study.expressions import Node, evaluator, parse, quote_name
+from survtui.text import unknown
+
+TIME = "t"
+_ZERO = Node("number", 0.0)
+
+
+def bind(text: str, parameters: Mapping[str, float], variables: Variables) -> Node:
+    """The expression with parameters and levels turned to numbers, and constant parts worked out.
+
+    A product with a zero factor disappears, so the names that remain are those that have an effect.
+    """
+
+    def level_test(node: Node) -> Node | None:
+        subject, level = sorted(node.operands, key=lambda operand: operand.kind != "name")
+        levels = variables.get(subject.value) if subject.kind == "name" else None
+        if not levels or level.kind not in ("text", "number"):
+            return None
+        folded = [name.casefold() for name in levels]
+        if label(level.value).casefold() not in folded:
+            raise InputError(unknown(f"level of {subject.value}", label(level.value), levels))
+        code = folded.index(label(level.value).casefold()) + 1.0
+        return node._replace(operands=(subject, Node("number", code)))
+
+    def visit(node: Node) -> Node:
+        if node.kind == "number":
+            return node
+        if node.kind == "text":
+            raise InputError(f'"{node.value}" can only be compared with a categorical covariate')
+        if node.kind == "name":
+            return named(node)
+        if node.value in ("==", "!=") and (test := level_test(node)):
+            return test
+        node = node._replace(operands=tuple(map(visit, node.operands)))
+        if all(operand.kind == "number" for operand in node.operands):
+            with np.errstate(all="ignore"):
+                return Node("number", float(evaluator(node)({})))
+        if node.kind == "chain" and ("*", _ZERO) in zip(("*", *node.value), node.operands):
+            return _ZERO if node.value[0] in "*/" else node
+        return node
+
+    def named(node: Node) -> Node:
+        if node.value in parameters:
+            return Node("number", float(parameters[node.value]))
+        if node.value not in variables:
+            if node.value == TIME:
+                raise InputError('the time t can only be used in time.risk, under effect = "ph"')
+            raise InputError(unknown("name", node.value, [*parameters, *variables]))
+        levels = variables[node.value]
+        if levels and levels != tuple(str(code) for code in range(1, len(levels) + 1)):
+            example = f'{quote_name(node.value)} == "{levels[-1]}"'
+            raise InputError(f"{node.value} is categorical. Compare it with a level, as in ({example})")
+        return node
+
+    return visit(parse(text))

@@ -1,0 +1,172 @@
+"""The expression language: text becomes a tree of arithmetic, and is never run as code."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from survtui import limits
+from survtui.errors import InputError
+from survtui.text import unknown
+
+IDENTIFIER = re.compile(r"[^\W\d][\w.]*")
+_TOKEN = re.compile(
+    r"\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    rf"|(?P<name>{IDENTIFIER.pattern}|`[^`]+`)|(?P<text>\"[^\"]*\"|'[^']*')"
+    r"|(?P<sign>\*\*|[<>=!]=|[-+*/^(),<>])|(?P<stray>\S))"
+)
+COMPARISONS = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_UNARY = {name: getattr(np, name) for name in ("exp", "log", "sqrt", "abs", "sign", "sin", "cos", "tanh")}
+_EXTREMES = {"min": np.minimum, "max": np.maximum}
+FUNCTIONS = (*_UNARY, *_EXTREMES)
+
+
+class Node(NamedTuple):
+    """A `number`, `name` or `text`; a `call`; or a `chain` of operands joined by the signs in `value`."""
+
+    kind: str
+    value: Any
+    operands: tuple["Node", ...] = ()
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for operand in self.operands:
+            yield from operand.walk()
+
+    def names(self) -> set[str]:
+        return {node.value for node in self.walk() if node.kind == "name"}
+
+
+def quote_name(name: str) -> str:
+    return name if IDENTIFIER.fullmatch(name) else f"`{name}`"
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Node:
+    if len(text) > limits.EXPRESSION_LENGTH:
+        raise InputError(f"the expression is longer than the limit of {limits.EXPRESSION_LENGTH:,} characters")
+    return _Parser(text).whole()
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        matches = _TOKEN.finditer(text.replace("−", "-").rstrip())
+        self.tokens = [(kind, m[kind], m.start(kind)) for m in matches if (kind := m.lastgroup)]
+        self.tokens.append(("end", "", len(text)))
+        self.position = self.depth = 0
+
+    def fail(self, expected: str) -> NoReturn:
+        kind, token, at = self.tokens[self.position]
+        found = "the end" if kind == "end" else f'"{token}" at character {at + 1}'
+        hint = ". Write decimals with a point" if token == "," and not self.depth else ""
+        raise InputError(f"expected {expected} but found {found}{hint}")
+
+    def take(self, *signs: str) -> str | None:
+        kind, token, _ = self.tokens[self.position]
+        if kind != "sign" or token not in signs:
+            return None
+        self.position += 1
+        return token
+
+    def nested(self, part: Callable[[], Node]) -> Node:
+        self.depth += 1
+        if self.depth > limits.EXPRESSION_DEPTH:
+            raise InputError(f"the expression is nested deeper than the limit of {limits.EXPRESSION_DEPTH}")
+        node = part()
+        self.depth -= 1
+        return node
+
+    def whole(self) -> Node:
+        node = self.comparison()
+        if self.tokens[self.position][0] != "end":
+            self.fail("an operator (+ - * / ^)")
+        return node
+
+    def comparison(self) -> Node:
+        left = self.chain("+-")
+        if not (sign := self.take(*COMPARISONS)):
+            return left
+        node = Node("call", sign, (left, self.chain("+-")))
+        if self.take(*COMPARISONS):
+            raise InputError("comparisons cannot be chained. Write (a < x) * (x < b)")
+        return node
+
+    def chain(self, signs: str) -> Node:
+        operands, joins = [], []
+        while True:
+            operands.append(self.chain("*/") if signs == "+-" else self.power())
+            if not (sign := self.take(*signs)):
+                return Node("chain", tuple(joins), tuple(operands)) if joins else operands[0]
+            joins.append(sign)
+
+    def power(self) -> Node:
+        if sign := self.take("-", "+"):
+            operand = self.nested(self.power)
+            return Node("call", "negate", (operand,)) if sign == "-" else operand
+        base = self.atom()
+        return Node("call", "^", (base, self.nested(self.power))) if self.take("^", "**") else base
+
+    def atom(self) -> Node:
+        if self.take("("):
+            return self.closed(self.nested(self.comparison))
+        kind, token, _ = self.tokens[self.position]
+        if kind not in ("number", "name", "text"):
+            self.fail("a number, a name or (")
+        self.position += 1
+        if kind != "name":
+            return Node(kind, float(token) if kind == "number" else token[1:-1])
+        if not self.take("("):
+            return Node("name", token.strip("`"))
+        if token not in FUNCTIONS:
+            raise InputError(unknown("function", token, FUNCTIONS))
+        operands = [self.nested(self.comparison)]
+        while self.take(","):
+            operands.append(self.nested(self.comparison))
+        if (len(operands) == 1) != (token in _UNARY):
+            raise InputError(f"{token}() takes {'one argument' if token in _UNARY else 'two or more'}")
+        return self.closed(Node("call", token, tuple(operands)))
+
+    def closed(self, node: Node) -> Node:
+        if not self.take(")"):
+            self.fail(")")
+        return node
+
+
+def evaluator(node: Node) -> Callable[[Mapping[str, Any]], Any]:
+    """A function from named numbers or arrays to the expression's value."""
+    if node.kind == "number":
+        constant = np.float64(node.value)
+        return lambda _: constant
+    if node.kind == "name":
+        return operator.itemgetter(node.value)
+    first, *rest = map(evaluator, node.operands)
+    if node.kind == "chain":
+        steps = [(_ARITHMETIC[sign], operand) for sign, operand in zip(node.value, rest)]
+
+        def chain(values: Mapping[str, Any]) -> Any:
+            total = first(values)
+            for combine, operand in steps:
+                total = combine(total, operand(values))
+            return total
+
+        return chain
+    if node.value in COMPARISONS:
+        compare = COMPARISONS[node.value]
+        return lambda values: compare(first(values), rest[0](values)).astype(float)
+    if node.value in _EXTREMES:
+        return lambda values: reduce(_EXTREMES[node.value], (part(values) for part in rest), first(values))
+    if node.value == "^":
+        return lambda values: first(values) ** rest[0](values)
+    function = _UNARY.get(node.value, np.negative)
+    return lambda values: function(first(values))

@@ -1,0 +1,139 @@
+"""The `vary` table: factors, their levels, and the settings that each level changes."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from survtui import limits
+from survtui.errors import StudyError
+from survtui.study.schema import SCENARIO_TABLES
+from survtui.text import unknown
+
+Key: TypeAlias = tuple[str, ...]
+
+_CSV_COLUMNS = {
+    *"scenario rep method versus term stat est mcse se n_ok n_failed metric value true estimate".split(),
+    *"status message replicates censored solved_time horizon".split(),
+}
+_FIXED = ("data.file", "evaluate.metrics", "evaluate.compare", "evaluate.precision")
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    levels: tuple[str | float, ...]
+    changes: tuple[dict[Key, Any], ...]
+    labelled: bool
+
+    @property
+    def column(self) -> str:
+        return self.name.replace(".", "_")
+
+    def keys(self) -> set[Key]:
+        return {key for change in self.changes for key in change}
+
+
+def split_key(dotted: str) -> Key:
+    """A label or a term may hold dots itself, so only the dots that separate tables count."""
+    table, _, rest = dotted.partition(".")
+    if table in ("methods", "covariates"):
+        name, _, last = rest.rpartition(".")
+        return tuple(part for part in (table, name, last) if part)
+    return (table, *rest.split(".", 1 if table == "evaluate" else 0)) if rest else (table,)
+
+
+def leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Dotted keys and their values, whether they were written quoted or nested."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def is_labelled(name: str, entry: object) -> bool:
+    if not isinstance(entry, dict) or not all(isinstance(level, dict) for level in entry.values()):
+        return False
+    # `censoring.light = { "censoring.time" = 5 }` is a level; `methods.ann.hidden = [3, 5]` is a key.
+    keys = (key for level in entry.values() for key, _ in leaves(level))
+    return name not in SCENARIO_TABLES or all("." in key and split_key(key)[0] in SCENARIO_TABLES for key in keys)
+
+
+def entries_of(vary: dict[str, Any], text: str) -> dict[str, Any]:
+    """Each factor's name and entry, in the order of the file."""
+    entries: dict[str, Any] = {}
+    for name, entry in vary.items():
+        nested = isinstance(entry, dict) and not is_labelled(name, entry)
+        entries.update(leaves(entry, f"{name}.") if nested else [(name, entry)])
+    if set(entries) != set(vary):
+        # A TOML parser gathers unquoted keys under their first part, which loses their order.
+        from survtui.study.toml_text import written_order
+
+        order = written_order(text, "vary")
+        rank = {name: next(i for i, key in enumerate(order) if f"{key}.".startswith(f"{name}.")) for name in entries}
+        entries = dict(sorted(entries.items(), key=lambda item: rank[item[0]]))
+    return entries
+
+
+def read_factors(vary: object, text: str) -> tuple[Factor, ...]:
+    if not isinstance(vary, dict):
+        raise StudyError("vary", "must be a table")
+    factors = tuple(_factor(name, entry) for name, entry in entries_of(vary, text).items())
+    owners: dict[Key | str, Factor] = {}
+    for factor in factors:
+        if factor.column in _CSV_COLUMNS:
+            raise StudyError(f"vary.{factor.name}", "is the name of a results column. Choose another")
+        for claim in (factor.column, *factor.keys()):
+            if owners.setdefault(claim, factor) is not factor:
+                what = claim if isinstance(claim, str) else ".".join(claim)
+                raise StudyError(f"vary.{factor.name}", f"{what} is already set by the factor {owners[claim].name}")
+    total = math.prod(len(factor.levels) for factor in factors)
+    if total > limits.SCENARIOS:
+        raise StudyError("vary", f"{total:,} scenarios are more than the limit of {limits.SCENARIOS:,}")
+    return factors
+
+
+def _factor(name: str, entry: Any) -> Factor:
+    where = f"vary.{name}"
+    if isinstance(entry, dict) and entry:
+        changes = tuple(
+            {_varied_key(key, f"{where}.{level}"): value for key, value in leaves(settings)}
+            for level, settings in entry.items()
+        )
+        return Factor(name, tuple(entry), changes, labelled=True)
+    if not isinstance(entry, list) or not entry:
+        raise StudyError(where, 'must be a list such as [1, 2, 3], or levels such as NAME.low = { "data.n" = 100 }')
+    key = _varied_key(name, where)
+    levels = tuple(
+        value if type(value) in (str, int, float) else json.dumps(value, default=str, ensure_ascii=False)
+        for value in entry
+    )
+    if len(set(levels)) < len(levels):
+        raise StudyError(where, "lists a value twice")
+    return Factor(name, levels, tuple({key: value} for value in entry), labelled=False)
+
+
+def _varied_key(dotted: str, where: str) -> Key:
+    key = split_key(dotted)
+    if key[0] not in SCENARIO_TABLES or len(key) < 2:
+        hint = unknown("table", key[0], SCENARIO_TABLES) if key[0] not in SCENARIO_TABLES else "name a key in it"
+        raise StudyError(where, f'a varied setting is written "table.key": {hint}')
+    if dotted in _FIXED:
+        raise StudyError(where, f"{dotted} cannot be varied")
+    return key
+
+
+def with_changes(tables: dict[str, Any], changes: dict[Key, Any]) -> dict[str, Any]:
+    """A copy with the changes made, which shares every table that they do not touch."""
+    result = dict(tables)
+    for key, value in changes.items():
+        table = result
+        for depth, part in enumerate(key[:-1], 1):
+            if not isinstance(table.get(part, {}), dict):
+                raise StudyError(".".join(key[:depth]), f"is not a table, so {'.'.join(key)} cannot be set")
+            table[part] = dict(table.get(part, {}))
+            table = table[part]
+        table[key[-1]] = value
+    return result

@@ -1,0 +1,188 @@
+"""The settings of each covariate law and event-time law."""
+
+import math
+from itertools import pairwise
+from typing import Literal
+
+from pydantic import NonNegativeFloat, PositiveFloat
+
+from survtui import limits
+from survtui.errors import StudyError
+from survtui.study.settings import REQUIRED, Expression, Table, setting
+
+
+def _at_most_one(table: Table, first: str, second: str) -> None:
+    if getattr(table, first) is not None and getattr(table, second) is not None:
+        raise StudyError(second, f"give {first} or {second}, not both")
+
+
+class Covariate(Table):
+    law: str = setting(REQUIRED, "How the covariate is distributed.")
+
+
+class RandomCovariate(Covariate):
+    count: int | None = setting(None, "Make this many: NAME1, NAME2, ...", ge=1, le=limits.COVARIATES)
+    ar1: float = setting(0, "Correlation of neighbours in the block; it decays with distance.", gt=-1, lt=1)
+    exchangeable: float = setting(0, "Correlation of every pair in the block.", ge=0, lt=1)
+
+    def check(self) -> None:
+        if self.ar1 and self.exchangeable:
+            raise StudyError("exchangeable", "give ar1 or exchangeable, not both")
+        if (self.ar1 or self.exchangeable) and self.count is None:
+            raise StudyError("count", "is required, because a correlation applies within a block")
+
+
+class Bernoulli(RandomCovariate):
+    """1 with probability p, and otherwise 0."""
+
+    p: float = setting(0.5, "Probability of a 1.", ge=0, le=1)
+
+
+class Normal(RandomCovariate):
+    """Normal."""
+
+    mean: float = setting(0, "The mean.")
+    sd: float = setting(1, "The standard deviation.", gt=0)
+
+
+class Uniform(RandomCovariate):
+    """Uniform between two bounds."""
+
+    low: float = setting(0, "The lower bound.")
+    high: float = setting(1, "The upper bound.")
+
+    def check(self) -> None:
+        super().check()
+        if self.high <= self.low:
+            raise StudyError("high", f"must be greater than low, which is {self.low:g}")
+
+
+class LogNormal(RandomCovariate):
+    """The exponential of a normal variable."""
+
+    meanlog: float = setting(0, "Mean of the logarithm.")
+    sdlog: float = setting(1, "Standard deviation of the logarithm.", gt=0)
+
+
+class Exponential(RandomCovariate):
+    """Exponential, with mean 1 / rate."""
+
+    rate: float = setting(1, "One over the mean.", gt=0)
+
+
+class Categorical(RandomCovariate):
+    """One of several levels. Expressions test it with `==`; models contrast each level with the first."""
+
+    p: list[NonNegativeFloat] | None = setting(None, "Probability of each level. Equal if not given.")
+    levels: list[str] | None = setting(None, "Names of the levels. 1, 2, ... if not given.")
+
+    def level_names(self) -> tuple[str, ...]:
+        return tuple(self.levels or (str(code + 1) for code in range(len(self.p or ()))))
+
+    def check(self) -> None:
+        super().check()
+        names = self.level_names()
+        if not 2 <= len({name.casefold() for name in names}) == len(names) <= limits.LEVELS:
+            raise StudyError("levels" if self.levels else "p", f"give 2 to {limits.LEVELS} different levels")
+        if self.p is not None and len(self.p) != len(names):
+            raise StudyError("p", f"needs one probability for each of the {len(names)} levels")
+        if self.p is not None and not math.isclose(sum(self.p), 1, abs_tol=0.011):
+            raise StudyError("p", f"must add up to 1, not {sum(self.p):g}")
+
+
+class Derived(Covariate):
+    """Computed from the covariates above it."""
+
+    expression: Expression = setting(REQUIRED, "Its value, such as x1 * x2.")
+
+
+COVARIATE_LAWS: dict[str, type[Covariate]] = {
+    "normal": Normal,
+    "bernoulli": Bernoulli,
+    "uniform": Uniform,
+    "lognormal": LogNormal,
+    "exponential": Exponential,
+    "categorical": Categorical,
+    "derived": Derived,
+}
+
+
+class Time(Table):
+    law: str = setting(REQUIRED, "The law of the event time at risk 0.")
+    effect: Literal["ph", "aft"] = setting(
+        REQUIRED, "ph multiplies the hazard by exp(risk); aft multiplies the time by exp(-risk)."
+    )
+    risk: Expression = setting("0", "An expression; higher means earlier. Under ph it may use the time t.")
+    frailty: float = setting(0, "Variance of an unobserved gamma multiplier of the hazard.", ge=0, le=20)
+    cure: float = setting(0, "Share of subjects who never have the event.", ge=0, lt=1)
+
+
+class _ScaledTime(Time):
+    scale: float | None = setting(None, "Stretches time. 1 if neither scale nor rate is given.", gt=0)
+    rate: float | None = setting(None, "Given instead of scale.", gt=0)
+
+    def check(self) -> None:
+        _at_most_one(self, "scale", "rate")
+
+
+class WeibullTime(_ScaledTime):
+    """S(t) = exp(-(t / scale)^shape), or exp(-rate t^shape)."""
+
+    shape: float = setting(REQUIRED, "Above 1 the hazard rises; below 1 it falls.", gt=0)
+
+
+class ExponentialTime(_ScaledTime):
+    """S(t) = exp(-t / scale), or exp(-rate t)."""
+
+
+class LogNormalTime(Time):
+    """log T is normal."""
+
+    meanlog: float = setting(0, "Mean of log time.")
+    sdlog: float = setting(1, "Standard deviation of log time.", gt=0)
+
+
+class LogLogisticTime(Time):
+    """S(t) = 1 / (1 + (t / scale)^shape)."""
+
+    shape: float = setting(REQUIRED, "Above 1 the hazard rises and then falls.", gt=0)
+    scale: float = setting(1, "The median.", gt=0)
+
+
+class GammaTime(_ScaledTime):
+    """Gamma, with mean shape x scale, or shape / rate."""
+
+    shape: float = setting(REQUIRED, "Above 1 the hazard rises; below 1 it falls.", gt=0)
+
+
+class GompertzTime(Time):
+    """Hazard rate x exp(shape t)."""
+
+    shape: float = setting(REQUIRED, "Growth of the log hazard. Below 0, some never have the event.")
+    rate: float = setting(1, "The hazard at time 0.", gt=0)
+
+
+class PiecewiseTime(Time):
+    """A hazard that is constant between breaks."""
+
+    breaks: list[PositiveFloat] = setting(REQUIRED, "The times at which the hazard changes.", max_length=500)
+    rates: list[NonNegativeFloat] = setting(REQUIRED, "The hazard in each interval: one more than breaks.")
+
+    def check(self) -> None:
+        if any(later <= earlier for earlier, later in pairwise(self.breaks)):
+            raise StudyError("breaks", "must increase")
+        if len(self.rates) != len(self.breaks) + 1:
+            raise StudyError("rates", f"needs {len(self.breaks) + 1} values, one more than breaks")
+        if not any(self.rates):
+            raise StudyError("rates", "cannot all be 0")
+
+
+TIME_LAWS: dict[str, type[Time]] = {
+    "weibull": WeibullTime,
+    "exponential": ExponentialTime,
+    "lognormal": LogNormalTime,
+    "loglogistic": LogLogisticTime,
+    "gamma": GammaTime,
+    "gompertz": GompertzTime,
+    "piecewise": PiecewiseTime,
+}

@@ -1,0 +1,177 @@
+"""Read a study and expand it into scenarios."""
+
+import itertools
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from survtui import limits
+from survtui.errors import InputError, StudyError
+from survtui.study import presets
+from survtui.study.factors import Factor, read_factors, with_changes
+from survtui.study.resolve import Resolver
+from survtui.study.scenario import Scenario
+from survtui.study.schema import FORMAT, SCENARIO_TABLES, TABLES, Data, Header, Published
+from survtui.study.settings import validate
+from survtui.study.source import DataSource
+from survtui.text import unknown
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    title: str
+    description: str
+    seed: int
+    replicates: int
+    factors: tuple[Factor, ...] = field(repr=False)
+    scenarios: tuple[Scenario, ...] = field(repr=False)
+    published: Published | None = field(repr=False)
+    text: str = field(repr=False)
+    origin: str = field(repr=False)  # how messages name the study
+    source: DataSource | None = field(repr=False)
+
+    def identity(self) -> str:
+        """Equal for two studies that give the same numbers, replicate by replicate."""
+        tables = tomllib.loads(self.text, parse_float=lambda text: _plain_number(float(text)))
+        design = {name: tables.get(name, {}) for name in SCENARIO_TABLES}
+        design["data"] = {**design["data"], "file": self.source and self.source.digest}
+        order = [list(design["covariates"]), list(design["methods"])]
+        factors = [(f.column, f.levels, [sorted(change.items()) for change in f.changes]) for f in self.factors]
+        return json.dumps([self.seed, design, order, factors], sort_keys=True, default=str)
+
+    def changed(self, settings: Mapping[str, Any] | Iterable[str]) -> "Study":
+        text = edited(self.text, settings, self.origin)
+        same_file = _data_file(tomllib.loads(text)) == _data_file(tomllib.loads(self.text))
+        return parse_study(text, name=self.name, origin=self.origin, source=self.source if same_file else None)
+
+    def scenario(self, number: int) -> Scenario:
+        if not 1 <= number <= len(self.scenarios):
+            raise InputError(f"there is no scenario {number}: the study has 1 to {len(self.scenarios)}")
+        return self.scenarios[number - 1]
+
+
+def _plain_number(value: float) -> float:
+    return int(value) if value.is_integer() else value
+
+
+def load_study(name_or_path: str | Path, settings: Mapping[str, Any] | Iterable[str] = ()) -> Study:
+    path = presets.find_study(name_or_path)
+    origin = path.stem if path.parent == presets.BUILT_IN else str(path)
+    text = edited(presets.read_text(path), settings, origin)
+    return parse_study(text, name=path.stem, origin=origin, folder=path.parent)
+
+
+def edited(text: str, settings: Mapping[str, Any] | Iterable[str], origin: str = "") -> str:
+    """The text with settings changed, given as a mapping or as KEY=VALUE."""
+    if not settings:
+        return text
+    from survtui.study.draft import Draft
+
+    parse_toml(text, origin)
+    draft = Draft(text)
+    for entry in settings:
+        if isinstance(settings, Mapping):
+            draft.assign(entry, json.loads(json.dumps(settings[entry], default=_from_numpy)))
+        else:
+            draft.apply_setting(entry)
+    return draft.text
+
+
+def _from_numpy(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else list(value) if isinstance(value, range) else str(value)
+
+
+def parse_toml(text: str, origin: str) -> dict[str, Any]:
+    if re.search(r"""(?m)^[ \t\[]*(?:[\w"' -]+\.){100}""", text):  # tomllib takes quadratic time on these
+        raise StudyError("", "a key is nested too deeply", origin)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise StudyError("", "brackets are nested too deeply", origin) from None
+    except ValueError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
+        hints = {
+            r"=\s*-?\d+,\d": "Write decimals with a point",
+            r"[“”‘’]": "Use straight quotation marks",
+            r"=\s*-?\.\d": "Write 0.5, not .5",
+            r"=\s*[A-Za-z]": "Put text in quotation marks",
+            r";": "Separate values with commas",
+        }
+        hint = next((f". {hint}" for pattern, hint in hints.items() if re.search(pattern, line)), "")
+        raise StudyError("", f"not valid TOML: {error}{f': {line[:80]}' if line else ''}{hint}", origin) from None
+
+
+def _data_file(tables: dict[str, Any]) -> Any:
+    data = tables.get("data")
+    return data.get("file") if isinstance(data, dict) else None
+
+
+def parse_study(
+    text: str, *, name: str = "study", origin: str = "", folder: Path = Path(), source: DataSource | None = None
+) -> Study:
+    """`source` stands in for the study's data file, when that is already in memory."""
+    tables = parse_toml(text, origin)
+    try:
+        if isinstance(tables.get("format"), int) and tables["format"] > FORMAT:
+            raise StudyError("format", f"{tables['format']} is newer than this survtui reads ({FORMAT}). Upgrade")
+        for key in tables:
+            if key not in TABLES and key not in Header.model_fields:
+                raise StudyError(key, unknown("key", key, [*Header.model_fields, *TABLES]))
+        header = validate(Header, {key: value for key, value in tables.items() if key not in TABLES}, "")
+        factors = read_factors(tables.get("vary", {}), text)
+        if _data_file(tables) is not None and source is None:
+            file = validate(Data, {"file": _data_file(tables)}, "data").file
+            source = DataSource.open(str(file), folder)
+        scenarios = _scenarios(tables, factors, source)
+        _check_size(header.replicates, scenarios)
+        published = validate(Published, tables["published"], "published") if "published" in tables else None
+    except StudyError as error:
+        raise StudyError(error.key, error.problem, origin) from None
+    return Study(
+        name,
+        header.title,
+        header.description,
+        header.seed,
+        header.replicates,
+        factors,
+        scenarios,
+        published,
+        text,
+        origin,
+        source,
+    )
+
+
+def _scenarios(tables: dict[str, Any], factors: tuple[Factor, ...], source: DataSource | None) -> tuple[Scenario, ...]:
+    resolver, scenarios = Resolver(source), []
+    for number, picks in enumerate(itertools.product(*(range(len(f.levels)) for f in factors)), 1):
+        chosen = list(zip(factors, picks))
+        changes = {key: value for factor, pick in chosen for key, value in factor.changes[pick].items()}
+        levels = tuple(factor.levels[pick] for factor, pick in chosen)
+        try:
+            scenarios.append(resolver.scenario(with_changes(tables, changes), number, levels))
+        except StudyError as error:
+            blamed = [
+                f"{factor.name} = {factor.levels[pick]}"
+                for factor, pick in chosen
+                if any(".".join(key) == error.key for key in factor.keys())
+            ]
+            raise StudyError(error.key, error.problem + (f" (vary: {blamed[0]})" if blamed else "")) from None
+    return tuple(scenarios)
+
+
+def _check_size(replicates: int, scenarios: tuple[Scenario, ...]) -> None:
+    def kept(scenario: Scenario) -> int:
+        evaluate = scenario.evaluate
+        each = len(scenario.methods) * (len(evaluate.metrics) + 2 * len(evaluate.estimate))
+        return (scenario.folds or 1) * (1 + each + len(evaluate.compare))
+
+    total = replicates * sum(map(kept, scenarios))
+    if total > limits.STORED_VALUES:
+        raise StudyError("replicates", f"the run would keep {total:,} numbers; the limit is {limits.STORED_VALUES:,}")

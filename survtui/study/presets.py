@@ -1,0 +1,90 @@
+"""Built-in presets, and those that the user saved."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+from survtui import limits, paths
+from survtui.errors import InputError, explain
+from survtui.text import unknown
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the presets inside the package; a checkout has them beside it.
+BUILT_IN = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
+_FIRST = ("quick-start", "mokarram-2017")
+
+
+class Preset(NamedTuple):
+    name: str
+    path: Path
+    title: str
+    description: str
+
+    @property
+    def built_in(self) -> bool:
+        return self.path.parent == BUILT_IN
+
+
+def saved_folder() -> Path:
+    return paths.data_folder() / "presets"
+
+
+def _files() -> dict[str, Path]:
+    built_in = sorted(BUILT_IN.glob("*.toml"), key=lambda path: ([*_FIRST, path.stem].index(path.stem), path.stem))
+    files = {path.stem: path for path in built_in}
+    return files | {path.stem: path for path in sorted(saved_folder().glob("*.toml")) if path.stem not in files}
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.STUDY_BYTES + 1)
+        if len(content) > limits.STUDY_BYTES:
+            raise InputError(f"{path}: a study file may not pass the limit of {limits.STUDY_BYTES:,} bytes")
+        return content.decode("utf-8-sig").replace("\r\n", "\n")
+    except OSError as error:
+        raise InputError(explain(error)) from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line} is not in the UTF-8 encoding. Save the file as UTF-8") from None
+
+
+def list_presets() -> list[Preset]:
+    presets = []
+    for name, path in _files().items():
+        try:
+            top = tomllib.loads(read_text(path))
+        except (ValueError, RecursionError) as error:
+            top = {"title": "Cannot be read", "description": str(error)}
+        presets.append(Preset(name, path, str(top.get("title", "")), str(top.get("description", ""))))
+    return presets
+
+
+def find_study(name_or_path: str | Path) -> Path:
+    path = Path(name_or_path).expanduser()
+    if path.is_file():
+        return path
+    files = _files()
+    if str(name_or_path) in files:
+        return files[str(name_or_path)]
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a study file. To continue a run, use: survtui resume {path}")
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(f"{path}: no such file")
+    raise InputError(unknown("preset", str(name_or_path), files))
+
+
+def save_path(name_or_path: str) -> Path:
+    """Where a study is saved: a bare name becomes a preset, and anything else is a path."""
+    name = name_or_path.strip()
+    if "/" in name or name.endswith(".toml"):
+        path = Path(name if name.endswith(".toml") else f"{name}.toml").expanduser().absolute()
+    elif re.fullmatch(r"\w[\w .-]{0,99}", name):
+        path = saved_folder() / f"{name}.toml"
+    else:
+        raise InputError("give a name of letters, digits, spaces, - and _, or a path that ends in .toml")
+    folder = path.parent.resolve()
+    if folder == BUILT_IN.resolve() or (folder == saved_folder().resolve() and (BUILT_IN / path.name).exists()):
+        raise InputError(f'"{path.stem}" is a built-in preset. Choose another name')
+    return path

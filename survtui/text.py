@@ -1,0 +1,59 @@
+"""Wording and number formats shared by messages, tables and reports."""
+
+import math
+import re
+from collections.abc import Iterable
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    names = [str(item) for item in items]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def unknown(kind: str, name: str, allowed: Iterable[str]) -> str:
+    """Name what was not recognised, the nearest match, and what is allowed."""
+    import difflib
+
+    by_folded = {item.casefold(): item for item in allowed}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    hint = f' Did you mean "{by_folded[nearest[0]]}"?' if nearest else ""
+    return f'unknown {kind} "{name}".{hint} Allowed: {listing(by_folded.values(), 16) or "none"}'
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    return "–" if value is None or math.isnan(value) else f"{value:.{digits}g}"
+
+
+def p_value(value: float) -> str:
+    return "–" if math.isnan(value) else "<0.0001" if value < 1e-4 else f"{value:.4f}"
+
+
+def with_error(value: float, error: float) -> str:
+    """An estimate and its standard error, to as many decimals as the error supports."""
+    if math.isnan(value):
+        return "–"
+    if math.isnan(error):
+        return number(value, 3)
+    if not abs(value) < 1e7:
+        return f"{value:.2e} ±{error:.0e}"
+    decimals = min(6, max(0, math.ceil(-math.log10(error) + 0.3))) if 0 < error < math.inf else 3
+    decimals = max(decimals, 3 if abs(value) <= 1 else 1)
+    return f"{value:.{decimals}f} ±{error:.{decimals}f}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 1.5 * size:
+            return f"{seconds / size:.1f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
