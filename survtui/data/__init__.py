@@ -1,0 +1,1 @@
+"""One replicate's data: simulated, or resampled from a file."""

@@ -1,0 +1,96 @@
+"""Each event-time law at risk 0, as its cumulative hazard and the inverse of that."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.study import laws
+
+
+class Baseline(NamedTuple):
+    cumulative_hazard: Callable[[Array], Array]
+    time_at: Callable[[Array], Array]
+
+
+def weibull(shape: float, scale: float) -> Baseline:
+    return Baseline(lambda t: (t / scale) ** shape, lambda h: scale * h ** (1 / shape))
+
+
+def lognormal(meanlog: float, sdlog: float) -> Baseline:
+    from scipy.special import log_ndtr, ndtri_exp
+
+    return Baseline(
+        lambda t: -log_ndtr((meanlog - np.log(t)) / sdlog), lambda h: np.exp(meanlog - sdlog * ndtri_exp(-h))
+    )
+
+
+def loglogistic(shape: float, scale: float) -> Baseline:
+    return Baseline(
+        lambda t: np.logaddexp(0, shape * np.log(t / scale)),
+        lambda h: scale * np.exp((h + np.log(-np.expm1(-h))) / shape),
+    )
+
+
+def gamma(shape: float, scale: float) -> Baseline:
+    from scipy.special import gammainc, gammaincc, gammainccinv, gammaincinv
+
+    far = 600.0  # beyond this the survival function underflows, and its asymptote takes over
+
+    def tail(x: Array) -> Array:
+        return x - shape * np.log(x) + math.lgamma(shape) + np.log(x + 1 - shape)
+
+    def cumulative_hazard(t: Array) -> Array:
+        x = t / scale
+        hazard = -np.log1p(-gammainc(shape, x))
+        late = hazard > 1
+        hazard[late] = -np.log(gammaincc(shape, x[late]))
+        beyond = (hazard > far) & np.isfinite(x)
+        hazard[beyond] = tail(x[beyond])
+        return hazard
+
+    def time_at(h: Array) -> Array:
+        x, late = np.empty(h.shape), h > 1
+        x[~late] = gammaincinv(shape, -np.expm1(-h[~late]))
+        x[late] = gammainccinv(shape, np.exp(-np.minimum(h[late], far)))
+        for _ in range(30 if (beyond := (h > far) & np.isfinite(h)).any() else 0):
+            x[beyond] += (h[beyond] - tail(x[beyond])) / (1 + (1 - shape) / x[beyond])
+        return np.where(np.isinf(h), np.inf, scale * x)
+
+    return Baseline(cumulative_hazard, time_at)
+
+
+def gompertz(shape: float, rate: float) -> Baseline:
+    if shape == 0:
+        return weibull(1, 1 / rate)
+    return Baseline(
+        lambda t: rate / shape * np.expm1(shape * t), lambda h: np.log1p(np.maximum(shape * h / rate, -1)) / shape
+    )
+
+
+def piecewise(breaks: list[float], rates: list[float]) -> Baseline:
+    starts, slopes = np.array([0, *breaks]), np.array(rates, float)
+    reached = np.concatenate([[0], np.cumsum(slopes[:-1] * np.diff(starts))])
+
+    def cumulative_hazard(t: Array) -> Array:
+        piece = np.searchsorted(starts[1:], t, side="right")
+        return reached[piece] + slopes[piece] * (np.minimum(t, 1e300) - starts[piece])
+
+    def time_at(h: Array) -> Array:
+        piece = np.searchsorted(reached[1:], h)
+        return starts[piece] + (h - reached[piece]) / slopes[piece]
+
+    return Baseline(cumulative_hazard, time_at)
+
+
+def baseline_of(time: laws.Time) -> Baseline:
+    law: Any = time
+    if time.law in ("weibull", "exponential"):
+        shape = getattr(law, "shape", 1.0)
+        return weibull(shape, np.float64(law.rate) ** (-1 / shape) if law.rate else law.scale or 1)
+    if time.law == "gamma":
+        return gamma(law.shape, 1 / law.rate if law.rate else law.scale or 1)
+    build: Any = {"lognormal": lognormal, "loglogistic": loglogistic, "gompertz": gompertz, "piecewise": piecewise}
+    return build[time.law](**time.model_dump(exclude=set(laws.Time.model_fields)))

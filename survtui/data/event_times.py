@@ -1,0 +1,81 @@
+"""The true law of the event time given the covariates."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.data.baselines import baseline_of
+from survtui.data.covariates import Covariates, Formula
+from survtui.data.streams import Stream
+from survtui.study.binding import TIME
+from survtui.study.expressions import Node
+from survtui.study.scenario import Scenario
+
+_REFINING_ROWS = 256
+
+
+class EventTimes:
+    def __init__(self, scenario: Scenario, covariates: Covariates) -> None:
+        assert scenario.time
+        self.settings = scenario.time
+        self.support = frozenset(scenario.risk.names() & set(scenario.variables))
+        self._baseline = baseline_of(scenario.time)
+        self._risk = Formula(scenario.risk, covariates.positions)
+        self._varying = None
+        if TIME in scenario.risk.names() - self.support:
+            from survtui.data.time_varying import TimeVaryingHazard
+
+            needed = Covariates(scenario, self.support)
+            sample = _placed(needed.draw(Stream().named("panels"), _REFINING_ROWS), needed, covariates.positions)
+            self._varying = TimeVaryingHazard(self._baseline, self._risk, _change_times(scenario.risk), sample)
+
+    def draw(self, values: Array, hazard: Array, rng: np.random.Generator) -> Array:
+        """Event times, from unit exponential draws of the cumulative hazard at the event."""
+        frailty, cure = self.settings.frailty, self.settings.cure
+        if frailty:
+            hazard = hazard / (frailty * rng.standard_gamma(1 / frailty, len(hazard)))
+        if self._varying:
+            times = self._varying.time_at(values, hazard)
+        elif self.settings.effect == "ph":
+            times = self._baseline.time_at(hazard * np.exp(-self._risk(values)))
+        else:
+            times = self._baseline.time_at(hazard) * np.exp(-self._risk(values))
+        if cure:
+            times[rng.random(len(times)) < cure] = np.inf
+        return times
+
+    def risk(self, values: Array, horizon: float) -> Array:
+        """A risk that depends on time is summed up by the log cumulative hazard at the horizon."""
+        if self._varying:
+            return np.log(self._varying.cumulative_hazard(values, np.array([horizon]))[:, 0])
+        return np.zeros(values.shape[1]) + self._risk(values)
+
+    def survival(self, values: Array, times: Array) -> Array:
+        """Rows x times, given the covariates alone: frailty and cure are averaged over."""
+        if self._varying:
+            hazard = self._varying.cumulative_hazard(values, times)
+        elif self.settings.effect == "ph":
+            hazard = np.outer(np.exp(self.risk(values, 0)), self._baseline.cumulative_hazard(times))
+        else:
+            hazard = self._baseline.cumulative_hazard(np.outer(np.exp(self.risk(values, 0)), times))
+        frailty, cure = self.settings.frailty, self.settings.cure
+        survival = np.exp(-np.log1p(frailty * hazard) / frailty if frailty else -hazard)
+        return cure + (1 - cure) * survival if cure else survival
+
+
+def _placed(values: Array, drawn: Covariates, positions: Mapping[str, int]) -> Array:
+    full = np.zeros((len(positions), values.shape[1]))
+    full[[positions[name] for name in drawn.positions]] = values
+    return full
+
+
+def _change_times(risk: Node) -> list[float]:
+    """The constants that t is set against, as in (t > 2) or min(t, 2), where the risk may jump or bend."""
+    return [
+        operand.value
+        for node in risk.walk()
+        if Node("name", TIME) in node.operands
+        for operand in node.operands
+        if operand.kind == "number"
+    ]

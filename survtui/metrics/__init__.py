@@ -1,0 +1,1 @@
+"""Metrics. Each is a function from a `Prediction` to a number."""

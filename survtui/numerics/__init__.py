@@ -1,0 +1,1 @@
+"""Every compiled kernel. Matrices hold one contiguous row for each covariate."""

@@ -1,0 +1,188 @@
+"""The accelerated failure time likelihood, with the error law as a parameter.
+
+The rows of `z` are ones, the covariates and log time, and the residual is theta @ z. So theta is
+(-beta, 1) / sigma, in which the Weibull, log-normal and log-logistic likelihoods are concave.
+A law gives a row's log density or log survival, its slope, and its negative curvature.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.numerics.elementary import exp, log
+from survtui.numerics.jit import inner, kernel, scalar
+from survtui.numerics.linear import add_gram, add_products, combine
+from survtui.numerics.newton import PRECISE, maximiser
+
+_Terms = tuple[float, float, float]
+_LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+_SHAPE_STEP = 3e-4
+_LARGEST_LOG_SHAPE = 16.0
+
+
+@scalar
+def _extreme_value(u: float, event: float) -> _Terms:
+    hazard = exp(u)
+    return event * u - hazard, event - hazard, hazard
+
+
+@scalar
+def _logistic(u: float, event: float) -> _Terms:
+    small = exp(-abs(u))
+    below = (1.0 if u > 0 else small) / (1 + small)
+    log_survival = -(u if u > 0 else 0.0) - log(1 + small)
+    return event * u + (1 + event) * log_survival, event - (1 + event) * below, (1 + event) * small / (1 + small) ** 2
+
+
+@scalar
+def _normal(u: float, event: float) -> _Terms:
+    log_density = -u * u / 2 - _LOG_ROOT_TWO_PI
+    if event:
+        return log_density, -u, 1.0
+    if u < 30:
+        survival = math.erfc(u / math.sqrt(2.0)) / 2
+        hazard = exp(log_density) / survival
+        return log(survival), -hazard, hazard * (hazard - u)
+    excess = 1 / (u + 2 / (u + 3 / (u + 4 / (u + 5 / u))))  # Laplace's fraction for the hazard, less u
+    return log_density - log(u + excess), -u - excess, (u + excess) * excess
+
+
+@inner
+def _log_gamma(u: float, event: float, shape: float, log_gamma_of_shape: float) -> _Terms:
+    x = exp(u)
+    log_density = shape * u - x - log_gamma_of_shape
+    if event:
+        return log_density, shape - x, x
+    if x < shape + 1:  # the series for the lower tail
+        term = total = 1 / shape
+        divisor = shape
+        while term > 1e-17 * total:
+            divisor += 1
+            term *= x / divisor
+            total += term
+        density = exp(log_density)
+        log_survival, hazard = math.log1p(-density * total), density / (1 - density * total)
+    else:  # Legendre's continued fraction for the hazard, by Lentz's method
+        hazard = forward = base = x + 1 - shape
+        backward, change, index = 0.0, 0.0, 0
+        while abs(change - 1) > 1e-15 and index < 100_000:
+            index += 1
+            base += 2
+            backward = 1 / (base + index * (shape - index) * backward)
+            forward = base + index * (shape - index) / forward
+            change = forward * backward
+            hazard *= change
+        log_survival = log_density - log(hazard)
+    return log_survival, -hazard, hazard * (shape - x + hazard)
+
+
+@inner
+def _add_regression(problem: Any, theta: Array, gradient: Array, information: Array) -> float:
+    """From the rows' slopes and curvatures to theta's, with the Jacobian of the scale."""
+    z, _, events, work = problem
+    last = len(z) - 1
+    add_products(z, np.int64(0), work[1], gradient)
+    add_gram(z, work[2], work[0], information)
+    gradient[last] += events / theta[last]
+    information[last, last] += events / theta[last] ** 2
+    return events * math.log(theta[last]) if theta[last] > 0 else -math.inf
+
+
+def _with_free_scale(law: Callable[[float, float], _Terms]) -> Callable[..., float]:
+    @inner
+    def derivatives(problem: Any, theta: Array, gradient: Array, information: Array) -> float:
+        z, event, _, work = problem
+        residual, slope, curvature = work[0], work[1], work[2]
+        combine(z, theta, residual)
+        value = 0.0
+        for i in range(len(event)):
+            term, slope[i], curvature[i] = law(residual[i], event[i])
+            value += term
+        return value + _add_regression(problem, theta, gradient, information)
+
+    return derivatives
+
+
+@inner
+def _with_free_shape(problem: Any, theta: Array, gradient: Array, information: Array) -> float:
+    """The gamma model. Its last parameter is log shape, whose derivatives are central differences."""
+    z, event, _, work = problem
+    residual, slope, curvature, mixed = work[0], work[1], work[2], work[3]
+    last, h = len(z), _SHAPE_STEP
+    centre = theta[last]
+    if abs(centre) > _LARGEST_LOG_SHAPE:
+        return -math.inf
+    combine(z, theta, residual)
+    low, mid, high = math.exp(centre - h), math.exp(centre), math.exp(centre + h)
+    gamma_low, gamma_mid, gamma_high = math.lgamma(low), math.lgamma(mid), math.lgamma(high)
+    value = 0.0
+    for i in range(len(event)):
+        u = residual[i] + centre  # the regression is on the mean, which is nearly orthogonal to the shape
+        term, slope[i], curvature[i] = _log_gamma(u, event[i], mid, gamma_mid)
+        below, slope_below, _ = _log_gamma(u - h, event[i], low, gamma_low)
+        above, slope_above, _ = _log_gamma(u + h, event[i], high, gamma_high)
+        value += term
+        gradient[last] += (above - below) / (2 * h)
+        information[last, last] += (2 * term - above - below) / (h * h)
+        mixed[i] = (slope_below - slope_above) / (2 * h)
+    add_products(z, np.int64(0), mixed, information[last])
+    return value + _add_regression(problem, theta, gradient, information)
+
+
+_maximise_extreme_value = maximiser(_with_free_scale(_extreme_value))
+_maximise_normal = maximiser(_with_free_scale(_normal))
+_maximise_logistic = maximiser(_with_free_scale(_logistic))
+_maximise_log_gamma = maximiser(_with_free_shape)
+
+
+# One kernel for each law, so that a study compiles only those that it uses.
+@kernel
+def fit_extreme_value(problem: Any, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
+    return _maximise_extreme_value(problem, theta, states, len(problem[0]) - 1, PRECISE, covariance)
+
+
+@kernel
+def fit_normal(problem: Any, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
+    return _maximise_normal(problem, theta, states, len(problem[0]) - 1, PRECISE, covariance)
+
+
+@kernel
+def fit_logistic(problem: Any, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
+    return _maximise_logistic(problem, theta, states, len(problem[0]) - 1, PRECISE, covariance)
+
+
+@kernel
+def fit_log_gamma(problem: Any, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
+    return _maximise_log_gamma(problem, theta, states, len(problem[0]) - 1, PRECISE, covariance)
+
+
+@kernel
+def fill_design(x: Array, log_time: Array, event: Array, z: Array) -> tuple[float, float, float, float]:
+    """Fill `z`, with log time standardised. Returns its mean and spread, and the events and their sum of it."""
+    n, y = len(log_time), z[len(z) - 1]
+    total = squares = events = event_total = 0.0
+    for i in range(n):
+        total += log_time[i] - log_time[0]
+        events += event[i]
+        event_total += event[i] * log_time[i]
+    mean = log_time[0] + total / n
+    for i in range(n):
+        squares += (log_time[i] - mean) ** 2
+    spread = math.sqrt(squares / n) if squares > 0 else 1.0
+    for i in range(n):
+        z[0, i], y[i] = 1.0, (log_time[i] - mean) / spread
+    for j in range(len(x)):
+        for i in range(n):
+            z[j + 1, i] = x[j, i]
+    return mean, spread, events, event_total
+
+
+@kernel
+def log_sum_exp(falling: Array, factor: float) -> float:
+    total = 0.0
+    for i in range(len(falling)):
+        total += exp(factor * (falling[i] - falling[0]))
+    return factor * falling[0] + math.log(total)

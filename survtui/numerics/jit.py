@@ -1,0 +1,68 @@
+"""How kernels are compiled and cached."""
+
+import fcntl
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+
+from survtui import paths
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Reordering lets sums vectorise. The other fastmath flags would delete the checks for NaN and infinity.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}, "no_cfunc_wrapper": True}
+
+
+@cache
+def _cache_folder() -> Path | None:
+    """A folder named by the kernels' source: Numba's own check misses a change in a called file."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    folder = paths.cache_folder() / "kernels" / hashlib.sha256(sources).hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "writable").touch()
+    except OSError:
+        return None
+    return folder
+
+
+def kernel(function: _Function) -> _Function:
+    """A function that Python calls. It is compiled once for the machine and kept in the user's cache."""
+    folder = _cache_folder()
+    users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        dispatcher = numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = users_own
+    load_or_compile = dispatcher.compile
+
+    def one_process_at_a_time(signature: Any) -> Any:
+        """Of many workers on a cold cache, one compiles and the others then load its work."""
+        dispatcher.targetctx.refresh()  # slow the first time, and needs no lock
+        with open(f"{folder}/{function.__name__}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            return load_or_compile(signature)
+
+    if folder is not None:
+        dispatcher.compile = one_process_at_a_time
+    return dispatcher
+
+
+def allocating(function: _Function) -> _Function:
+    """A function that only kernels call."""
+    return numba.njit(no_cpython_wrapper=True, _nrt=True, **_OPTIONS)(function)
+
+
+def inner(function: _Function) -> _Function:
+    """Like `allocating`, for one that makes no arrays, so that its slices need no reference counts."""
+    return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+
+
+def scalar(function: _Function) -> _Function:
+    """A function of numbers that is folded into the loop that calls it, with its arithmetic kept in order."""
+    options = {**_OPTIONS, "fastmath": {"contract"}}
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **options)(function)
