@@ -74,6 +74,10 @@ class Prediction:
     def __init__(self, fit: Fit, rows: Rows, held_out: HeldOut) -> None:
         self.fit, self.rows, self.held_out = fit, rows, held_out
 
+    def require_seen_levels(self) -> None:
+        if self.rows.design.categorical:
+            self.rows.design.require_seen_levels(self.fit.training_values, self.rows.values, self.fit.kept_terms)
+
     @once
     def risk(self) -> Array:
         return self.fit.risk(self.rows)

@@ -60,7 +60,7 @@ class AftFit(Fit):
         self.coef = theta[1:last] * -self.scale / self._spread
 
     @once
-    def _location(self) -> float:
+    def location(self) -> float:
         """The linear predictor at the centre of the covariates."""
         return self._mean - self.scale * self._theta[0] - math.log(self.shape or 1)
 
@@ -70,9 +70,9 @@ class AftFit(Fit):
     def baseline(self) -> baselines.Baseline:
         """The law of T at the centre of the covariates."""
         if self.law == "lognormal":
-            return baselines.lognormal(self._location, self.scale)
+            return baselines.lognormal(self.location, self.scale)
         build = {"gamma": baselines.gamma, "loglogistic": baselines.loglogistic}.get(self.law, baselines.weibull)
-        return build(self.shape or 1 / self.scale, np.exp(self._location))
+        return build(self.shape or 1 / self.scale, np.exp(self.location))
 
     def survival(self, rows: Rows, times: Array) -> Array:
         baseline, risk = self.baseline(), self.risk(rows)
@@ -100,7 +100,7 @@ class AftFit(Fit):
         if self.shape:
             jacobian[0, -1] = -1
         errors = np.sqrt(((jacobian @ self._covariance) * jacobian).sum(axis=1))
-        estimates = [self._location - self.centre @ self.coef, *self.coef]
+        estimates = [self.location - self.centre @ self.coef, *self.coef]
         rows = zip(["intercept", *self.design.columns], estimates, errors)
         return [row for row, state in zip(rows, self.states) if state == newton.ESTIMATED]
 

@@ -105,7 +105,7 @@ class Fit:
     kept_terms: Sequence[int] | None = None  # of a model that selects
 
     def __init__(self, train: Rows) -> None:
-        self.design, self.trained_on = train.design, train.outcomes
+        self.design, self.trained_on, self.training_values = train.design, train.outcomes, train.values
 
     def risk(self, rows: Rows) -> Array:
         """Higher means an earlier event."""

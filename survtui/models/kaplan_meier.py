@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from survtui.arrays import Array
+from survtui.arrays import Z_95, Array
 from survtui.models.base import Context, Fit, Outcomes, Rows
 from survtui.study.catalog import Method
-
-Z_95 = 1.959963984540054
 
 
 class Curve:

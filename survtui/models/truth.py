@@ -6,6 +6,8 @@ from survtui.study.catalog import Method
 
 
 class Truth(Fit):
+    kept_terms = ()  # it learns no level from the training rows
+
     def __init__(self, train: Rows, settings: Method, context: Context) -> None:
         super().__init__(train)
         assert context.truth

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 
 from survtui import paths
 
@@ -66,3 +67,17 @@ def scalar(function: _Function) -> _Function:
     """A function of numbers that is folded into the loop that calls it, with its arithmetic kept in order."""
     options = {**_OPTIONS, "fastmath": {"contract"}}
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **options)(function)
+
+
+def when_compiling(announce: Callable[[], None]) -> None:
+    """Call `announce` whenever a kernel is not in the cache and has to be compiled."""
+
+    class Listener(event.Listener):
+        def on_start(self, started: Any) -> None:
+            if started.data["dispatcher"].py_func.__module__.startswith("survtui."):
+                announce()
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

@@ -11,7 +11,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from survtui.errors import StudyError
 from survtui.study.settings import REQUIRED, Expression, Table, setting
+from survtui.text import unknown
 
 
 class Output(Flag):
@@ -43,6 +45,13 @@ class SparseCox(_PartialLikelihood):
     size: int | None = setting(None, "Covariates to keep, forced ones included. By default chosen.", ge=1, le=500)
     criterion: Literal["ebic", "bic", "cv"] = setting("ebic", "How the size is chosen when it is not given.")
     force: list[str] = setting([], "Covariates that are always kept.")
+
+    def check_terms(self, names: list[str]) -> None:
+        for name in set(self.force) - set(names):
+            raise StudyError("force", unknown("covariate", name, names))
+        if self.size and not len(set(self.force)) <= self.size <= len(names):
+            fewest = len(set(self.force)) or 1
+            raise StudyError("size", f"must be {fewest} to {len(names)}, the number of covariates, not {self.size}")
 
 
 class Ann(Method):

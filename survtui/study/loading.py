@@ -33,6 +33,7 @@ class Study:
     published: Published | None = field(repr=False)
     text: str = field(repr=False)
     origin: str = field(repr=False)  # how messages name the study
+    folder: Path = field(repr=False)  # what its paths are relative to
     source: DataSource | None = field(repr=False)
 
     def identity(self) -> str:
@@ -47,7 +48,14 @@ class Study:
     def changed(self, settings: Mapping[str, Any] | Iterable[str]) -> "Study":
         text = edited(self.text, settings, self.origin)
         same_file = _data_file(tomllib.loads(text)) == _data_file(tomllib.loads(self.text))
-        return parse_study(text, name=self.name, origin=self.origin, source=self.source if same_file else None)
+        source = self.source if same_file else None
+        return parse_study(text, name=self.name, origin=self.origin, folder=self.folder, source=source)
+
+    def blame(self, error: StudyError, scenario: Scenario) -> StudyError:
+        """The error with the study and the scenario named."""
+        levels = ", ".join(f"{factor.name} = {level}" for factor, level in zip(self.factors, scenario.levels))
+        where = f" (scenario {scenario.number}: {levels})" if levels else ""
+        return StudyError(error.key, error.problem + where, self.origin)
 
     def scenario(self, number: int) -> Scenario:
         if not 1 <= number <= len(self.scenarios):
@@ -144,6 +152,7 @@ def parse_study(
         published,
         text,
         origin,
+        folder,
         source,
     )
 

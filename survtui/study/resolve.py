@@ -237,12 +237,10 @@ def _method(
     if not label.strip() or not label.isprintable():
         raise StudyError(f"methods.{label}", "a label cannot be empty or hold control characters")
     if isinstance(settings, SparseCox):
-        names = [term.name for term in terms]
-        for name in set(settings.force) - set(names):
-            raise StudyError(f"methods.{label}.force", unknown("covariate", name, names))
-        if settings.size and not len(set(settings.force)) <= settings.size <= len(terms):
-            allowed = f"{len(set(settings.force)) or 1} to {len(terms)}"
-            raise StudyError(f"methods.{label}.size", f"must be {allowed}: from those forced in to all covariates")
+        try:
+            settings.check_terms([term.name for term in terms])
+        except StudyError as error:
+            raise StudyError(f"methods.{label}.{error.key}", error.problem) from None
     estimated = {}
     if estimates and Output.HAZARD_RATIO in model.outputs:
         columns = [column.replace(" ", "") for term in terms for column in term.columns()]

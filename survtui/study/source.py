@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 @dataclass
 class DataSource:
     name: str
-    content: bytes
+    content: bytes = field(repr=False)
+    given: str = ""  # as the study spells it
     _cohorts: dict[str, "Cohort"] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -26,7 +27,7 @@ class DataSource:
 
         try:
             path = examples.locate(file, relative_to)
-            return cls(path.name, read_bytes(path))
+            return cls(path.name, read_bytes(path), file)
         except InputError as error:
             raise StudyError("data.file", str(error)) from None
 

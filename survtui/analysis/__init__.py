@@ -1,0 +1,1 @@
+"""Fitting one model to a user's own data."""

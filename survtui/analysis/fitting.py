@@ -1,0 +1,243 @@
+"""Fit one model to a cohort, and everything that is reported about it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from survtui.arrays import Z_95
+from survtui.data.design import Design
+from survtui.errors import Failure, InputError, StudyError, UnfitData
+from survtui.files import examples
+from survtui.files.cells import settle_numbers
+from survtui.files.cohort import Cohort, build_cohort
+from survtui.files.reading import read_bytes, read_table
+from survtui.metrics.concordance import Concordance, concordance
+from survtui.models.aft import AftFit
+from survtui.models.base import Context, Outcomes, Rows
+from survtui.models.cox import CoxFit
+from survtui.models.kaplan_meier import Curve
+from survtui.study.catalog import MODELS, SparseCox
+from survtui.study.settings import validate
+from survtui.text import count, listing, unknown
+
+FIT_MODELS = ("cox", "sparse_cox", "weibull", "exponential", "lognormal", "loglogistic", "gamma", "kaplan_meier")
+AFTER_SELECTION = "Intervals and p-values after selection are too optimistic: they ignore the search."
+
+
+@dataclass
+class FitResult:
+    model: str
+    cohort: Cohort = field(repr=False)
+    rows: Rows = field(repr=False)
+    fitted: CoxFit | AftFit | None = field(repr=False)
+    notices: list[str]
+    table: pd.DataFrame | None = field(default=None, repr=False)  # every column of the data, for grouping
+
+    @property
+    def n(self) -> int:
+        return self.fitted.rows_used if isinstance(self.fitted, AftFit) else len(self.cohort.time)
+
+    @property
+    def events(self) -> int:
+        return self.rows.outcomes.events
+
+    @property
+    def loglik(self) -> float | None:
+        return self.fitted and float(self.fitted.loglik)
+
+    @property
+    def scale(self) -> float | None:
+        return self.fitted.scale if isinstance(self.fitted, AftFit) else None
+
+    @property
+    def selected(self) -> list[str] | None:
+        if not self.fitted or self.fitted.kept_terms is None:
+            return None
+        return [self.rows.design.terms[index].name for index in self.fitted.kept_terms]
+
+    @cached_property
+    def _coefficients(self) -> list[tuple[str, float, float]]:
+        return self.fitted.coefficients() if self.fitted else []
+
+    @property
+    def coef(self) -> dict[str, float]:
+        return {term: float(value) for term, value, _ in self._coefficients}
+
+    @property
+    def se(self) -> dict[str, float]:
+        return {term: float(error) for term, _, error in self._coefficients}
+
+    @cached_property
+    def curve(self) -> Curve:
+        return Curve(self.rows.outcomes)
+
+    @cached_property
+    def ranking(self) -> Concordance | None:
+        """Harrell's C on the rows that were fitted."""
+        if not self.fitted:
+            return None
+        outcomes, risk = self.rows.outcomes, self.fitted.risk(self.rows)
+        try:
+            return concordance(risk, outcomes.timeline)
+        except Failure:
+            return None
+
+    @property
+    def concordance(self) -> float | None:
+        return self.ranking and self.ranking.value
+
+    @property
+    def degrees_of_freedom(self) -> int:
+        """Of the likelihood-ratio test."""
+        return len(self._coefficients) - isinstance(self.fitted, AftFit)
+
+    @property
+    def aic(self) -> float | None:
+        has_free_shape = isinstance(self.fitted, AftFit) and self.model != "exponential"
+        return self.fitted and -2 * self.fitted.loglik + 2 * (len(self._coefficients) + has_free_shape)
+
+    @cached_property
+    def likelihood_ratio(self) -> tuple[float, float]:
+        """The statistic and its p-value, against the model with no covariates."""
+        from scipy.special import chdtrc
+
+        if not self.fitted or not self.degrees_of_freedom:
+            return math.nan, math.nan
+        if isinstance(self.fitted, CoxFit):
+            null = self.fitted.loglik_null
+        else:
+            null = AftFit(Rows(Design([], {}), self.rows.values[:0], self.rows.outcomes), self.model).loglik
+        statistic = max(0, 2 * (self.fitted.loglik - null))
+        return statistic, float(chdtrc(self.degrees_of_freedom, statistic))
+
+    @property
+    def ratio_name(self) -> str:
+        return "time_ratio" if self.model in ("lognormal", "loglogistic", "gamma") else "hazard_ratio"
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row for each term. `lower` and `upper` are the 95% limits of the ratio."""
+        terms, coef, se = list(self.coef), np.array([*self.coef.values()]), np.array([*self.se.values()])
+        log_ratio, ratio_se = coef.copy(), se.copy()
+        if isinstance(self.fitted, AftFit):
+            log_ratio[0] = math.nan
+            if self.ratio_name == "hazard_ratio":
+                position = {name: index for index, name in enumerate(self.rows.design.columns)}
+                for row, term in enumerate(terms[1:], 1):
+                    log_ratio[row], ratio_se[row] = self.fitted.log_hazard_ratio(position[term])
+        with np.errstate(over="ignore"):
+            table = {
+                "coef": coef,
+                "se": se,
+                "coef_lower": coef - Z_95 * se,
+                "coef_upper": coef + Z_95 * se,
+                self.ratio_name: np.exp(log_ratio),
+                "lower": np.exp(log_ratio - Z_95 * ratio_se),
+                "upper": np.exp(log_ratio + Z_95 * ratio_se),
+                "z": coef / se,
+                "p": [math.erfc(abs(z) / math.sqrt(2)) for z in coef / se],
+            }
+        return pd.DataFrame(table, index=pd.Index(terms, name="term"))
+
+    def to_dict(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"model": self.model, "n": self.n, "events": self.events, "loglik": self.loglik}
+        result |= {"coef": self.coef, "se": self.se, "concordance": self.concordance, "notices": self.notices}
+        if isinstance(self.fitted, AftFit):
+            result |= {"scale": self.scale, **({"shape": self.fitted.shape} if self.fitted.shape else {})}
+        if self.selected is not None:
+            result["selected"] = self.selected
+        if not self.fitted:
+            result |= {"median": self.curve.median(), "surv_last": float(self.curve.at(math.inf))}
+        return result
+
+
+def open_table(source: str | Path) -> pd.DataFrame:
+    path = examples.locate(str(source))
+    return read_table(read_bytes(path), str(source) if examples.example_named(str(source)) else str(path))
+
+
+def _with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    frame = frame.copy(deep=False)
+    frame.columns = frame.columns.map(str)
+    return frame
+
+
+def fit(
+    data: pd.DataFrame | str | Path,
+    *,
+    time: str | None = None,
+    event: str | None = None,
+    event_value: object = None,
+    covariates: Sequence[str] | None = None,
+    categorical: Sequence[str] = (),
+    model: str = "cox",
+    **settings: Any,
+) -> FitResult:
+    """Fit one model to a data frame or a file. `settings` are the model's, such as ties or size."""
+    if isinstance(data, pd.DataFrame):
+        frame, prefix = settle_numbers(_with_text_names(data)), ""
+        if frame.columns.has_duplicates or frame.empty:
+            raise InputError("the data frame has no rows" if frame.empty else "two columns have the same name")
+    else:
+        frame, prefix = open_table(data), f"{data}: "
+        if example := examples.example_named(str(data)):
+            time, event = time or example.time, event or example.event
+    if isinstance(covariates, str):
+        covariates = [covariates]
+    try:
+        cohort = build_cohort(
+            frame,
+            time=time,
+            event=event,
+            event_value=event_value,
+            covariates=covariates or [] if model == "kaplan_meier" else covariates,
+            categorical=categorical,
+        )
+    except InputError as error:
+        raise InputError(f"{prefix}{error}") from None
+    result = fit_cohort(cohort, model, **settings)
+    result.table = frame
+    return result
+
+
+def fit_cohort(cohort: Cohort, model: str, **settings: Any) -> FitResult:
+    if model not in FIT_MODELS:
+        raise InputError(unknown("model", model, FIT_MODELS))
+    if "terms" in settings:
+        raise InputError("terms is for studies. Here, add the column to the data or choose covariates")
+    try:
+        checked = validate(MODELS[model].settings, {"model": model, **settings}, "")
+        if isinstance(checked, SparseCox):
+            checked.check_terms(list(cohort.variables))
+    except StudyError as error:
+        raise InputError(f"{model}: {error}") from None
+    rows = Rows(Design.of_all(cohort.variables), cohort.values, Outcomes(cohort.time, cohort.event))
+    result = FitResult(model, cohort, rows, None, list(cohort.notices))
+    if model == "kaplan_meier":
+        if result.curve.median() is None:
+            result.notices.append("The median is not reached: the curve stays above one half.")
+        return result
+    at_zero = cohort.time == 0
+    try:
+        result.fitted = fitted = MODELS[model].load()(rows, checked, Context(np.random.default_rng))
+    except UnfitData as error:
+        if error.status != "time_zero":
+            raise
+        row = cohort.row_numbers[at_zero & cohort.event][0]
+        raise UnfitData(error.status, f'column "{cohort.time_column}", row {row}: {error}') from None
+
+    if dropped := fitted.dropped():
+        result.notices.append(f"Dropped {listing(dropped, 50)}: constant, or collinear with earlier columns.")
+    if isinstance(fitted, AftFit) and at_zero.any():
+        result.notices.append(f"Left out {count(int(at_zero.sum()), 'row')} censored at time zero.")
+    if references := [f"{name} = {levels[0]}" for name, levels in cohort.variables.items() if levels]:
+        result.notices.append(f"Reference levels: {listing(references, 50)}.")
+    if model == "sparse_cox":
+        result.notices.append(AFTER_SELECTION)
+    return result

@@ -1,0 +1,33 @@
+"""The `survtui` command. Each subcommand imports what it needs when it runs, so that help is instant."""
+
+import os
+import sys
+from contextlib import suppress
+
+import click
+
+from survtui.cli import fit_command, run_commands, study_commands  # noqa: F401 (they add themselves to the group)
+from survtui.cli.group import survtui
+from survtui.engine.launch import ONE_THREAD
+from survtui.errors import SurvtuiError, explain
+from survtui.text import printable
+
+
+def main() -> None:
+    os.environ.update(ONE_THREAD)
+    try:
+        status = survtui.main(prog_name="survtui", standalone_mode=False) or 0
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        status = 130
+    except BrokenPipeError:
+        status = 0
+    except (SurvtuiError, OSError, MemoryError) as error:
+        with suppress(OSError):
+            click.echo(f"Error: {printable(explain(error))}", err=True)
+        status = getattr(error, "exit_status", 1)
+    # Everything is saved by now, and tearing down NumPy and Numba would take longer than a small job does.
+    os._exit(status)

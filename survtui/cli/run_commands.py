@@ -1,0 +1,184 @@
+"""Commands that start, end, list and export runs."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from survtui import text
+from survtui.cli import group
+from survtui.cli.group import survtui
+from survtui.cli.output import Progress, notice, show, show_table
+from survtui.engine import launch
+from survtui.errors import SurvtuiError
+from survtui.store import registry
+from survtui.store.folder import FINISHED, RUNNING, RunFolder
+
+if TYPE_CHECKING:
+    from survtui.results.run import Results
+    from survtui.study.loading import Study
+
+_PRINTED_SCENARIOS = 200
+_replicates_option = click.option("--replicates", type=int, metavar="N", help="Replicates for each scenario.")
+_detach_option = click.option("--detach", is_flag=True, help="Run in the background, and print the run's folder.")
+_scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
+
+@survtui.command()
+@group.study_argument
+@click.option("--out", type=click.Path(path_type=Path), metavar="RUN", help="The run's folder. The same study resumes in it.")
+@_replicates_option
+@group.seed_option
+@group.workers_option
+@group.set_option
+@_detach_option
+@_scheduler_option
+@group.plugin_option
+def run(
+    study: str,
+    out: Path | None,
+    replicates: int | None,
+    seed: int | None,
+    workers: int | None,
+    settings: tuple[str, ...],
+    detach: bool,
+    scheduler: str | None,
+) -> int:
+    """Run a study, print its summary and leave the CSV files in its folder."""
+    from survtui.engine.setup import prepare_run
+    from survtui.study.loading import load_study
+
+    changes = [f"{key}={value}" for key, value in (("replicates", replicates), ("seed", seed)) if value is not None]
+    loaded = load_study(study, [*settings, *changes])
+    folder = prepare_run(loaded, out)
+    if (planned := folder.read_manifest().replicates) > loaded.replicates:
+        notice(f"This run is already set to {planned:,} replicates, and keeps them.")
+    return _carry_out(folder, loaded, workers, scheduler, detach)
+
+
+@survtui.command()
+@group.run_argument
+@_replicates_option
+@group.workers_option
+@_detach_option
+@_scheduler_option
+@group.plugin_option
+def resume(run: Path, replicates: int | None, workers: int | None, detach: bool, scheduler: str | None) -> int:
+    """Compute what a run is missing. A higher --replicates extends it."""
+    from survtui.engine.setup import extend_run, study_of
+
+    folder = registry.find_run(run)
+    if replicates is not None:
+        extend_run(folder, replicates)
+    return _carry_out(folder, study_of(folder), workers, scheduler, detach)
+
+
+def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler: str | None, detach: bool) -> int:
+    path = shlex.quote(str(folder.path))
+    if detach:
+        launch.Launch(folder, workers, scheduler, detached=True).wait_until_started()
+        show(str(folder.path))
+        notice(f"Running in the background. Watch it with: survtui {path}")
+        return 0
+    from survtui.engine.runner import Runner
+
+    cohort = study.scenarios[0].cohort
+    notice(f"Running {study.name} in {folder.path}", *(cohort.notices if cohort else ()))
+    results, status = Runner(folder, study, workers, scheduler, report=Progress()).run()
+    if status.state == FINISHED:
+        _show_summary(results)
+        seconds = text.duration(status.sittings[-1]["seconds"])
+        notice(f"Finished {results.done:,} replicates in {seconds}. The CSV files are in {folder.path}")
+    else:
+        notice(f"Error: {status.error}" if status.error else f"Stopped at {status.done:,} of {status.total:,} replicates.")
+        if status.exit_status != 2:
+            notice(f"Continue with: survtui resume {path}")
+    return status.exit_status
+
+
+def _show_summary(results: "Results") -> None:
+    from survtui.results.overview import Overview, measures_of, most_selected, scenario_name
+
+    manifest = results.manifest
+    for measure in measures_of(results):
+        if measure.stat not in ("becover", "delong_reject"):
+            overview = Overview(results, measure)
+            show(f"{measure.title} ({measure.stat})")
+            show_table(overview.table(overview.rows[:_PRINTED_SCENARIOS]))
+            if len(overview.rows) == 1 and (verdict := overview.verdict(overview.rows[0])):
+                show(verdict)
+            show("")
+    selections = [
+        [scenario_name(manifest.factors, scenario.info.levels), method, ", ".join(f"{t} {s.est:.0%}" for t, s in terms)]
+        for scenario in results.scenarios[:20]
+        for method, terms in most_selected(scenario, 6).items()
+    ]
+    if selections:
+        show("Most often selected", text.aligned(selections), "")
+    show(*results.footnotes())
+    if len(results.scenarios) > _PRINTED_SCENARIOS:
+        show(f"These are the first {_PRINTED_SCENARIOS} of {len(results.scenarios):,} scenarios. summary.csv has all.")
+
+
+@survtui.command()
+@group.run_argument
+def stop(run: Path) -> None:
+    """Stop a run, and keep what it has done."""
+    folder = registry.find_run(run)
+    folder.read_manifest()
+    if folder.status().state == RUNNING and not launch.stop(folder):
+        raise SurvtuiError(f"the runner on {folder.status().host} has been asked to stop, but has not answered yet")
+    status = folder.status()
+    notice(f"The run is {status.state}, at {status.done:,} of {status.total:,} replicates.")
+
+
+@survtui.command()
+def runs() -> None:
+    """List runs, the newest first."""
+    rows = [
+        [run.status.state, f"{run.status.done:,} / {run.status.total:,}", run.started, run.name, str(run.folder.path)]
+        for run in registry.list_runs()
+    ]
+    if rows:
+        show_table([["state", "replicates", "started", "study", "folder"], *rows])
+    else:
+        notice("There are no runs yet. Try: survtui run quick-start")
+
+
+@survtui.command()
+@group.run_argument
+@click.confirmation_option(prompt="Delete this run and its results?", help="Do not ask first.")
+def delete(run: Path) -> None:
+    """Delete a run, after asking."""
+    registry.delete_run(registry.find_run(run))
+
+
+def _opened(run: Path) -> "Results":
+    from survtui.results.run import Results
+
+    results = Results(registry.find_run(run))
+    notice(*results.notices())
+    return results
+
+
+@survtui.command()
+@group.run_argument
+@click.option("--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="By default the run's folder.")
+def export(run: Path, to: Path | None) -> None:
+    """Write a run's CSV files, also if it is unfinished."""
+    show(*map(str, _opened(run).export(to)))
+
+
+@survtui.command()
+@group.run_argument
+@click.option(
+    "--to", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help=".html, .md or .tex. By default RUN/report.html."
+)
+@group.plugin_option
+def report(run: Path, to: Path | None) -> None:
+    """Write a report with the methods, tables and figures."""
+    from survtui.report.writing import write_report
+
+    results = _opened(run)
+    show(str(write_report(results, to or results.path / "report.html")))

@@ -1,0 +1,62 @@
+"""Commands that look at a study without running it."""
+
+import sys
+
+import click
+
+from survtui import text
+from survtui.cli import group
+from survtui.cli.group import survtui
+from survtui.cli.output import announce_compiling, notice, show, show_table
+
+
+@survtui.command()
+def presets() -> None:
+    """List the built-in and saved presets."""
+    from survtui.study.presets import list_presets
+
+    show_table([preset.name, preset.title + ("" if preset.built_in else " (saved)")] for preset in list_presets())
+
+
+@survtui.command()
+@group.study_argument
+@group.set_option
+@group.workers_option
+@group.plugin_option
+def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
+    """Validate a study, and print its censoring, events and expected run time."""
+    from survtui.engine import preview
+    from survtui.numerics.jit import when_compiling
+    from survtui.results.overview import level_text
+    from survtui.study.loading import load_study
+
+    loaded = load_study(study, settings)
+    rows = [["scenario", *(factor.column for factor in loaded.factors), "rows", "censored", "events", "censoring time", "horizon"]]
+    for scenario in loaded.scenarios:
+        facts = preview.scenario_facts(preview.sampler_of(loaded, scenario.number))
+        figures = [f"{facts.rows:,}", f"{facts.censored:.1%}", f"{facts.events:,.0f}", *map(text.number, facts.calibration)]
+        rows.append([str(scenario.number), *map(level_text, scenario.levels), *figures])
+    if cohort := loaded.scenarios[0].cohort:
+        notice(*cohort.notices)
+    show_table(rows)
+    when_compiling(announce_compiling)
+    size = f"{text.count(len(loaded.scenarios), 'scenario')} x {text.count(loaded.replicates, 'replicate')}"
+    show("", f"{size}: {text.count(preview.fits_of(loaded), 'fit')}")
+    show(f"Expected run time: about {text.duration(preview.expected_seconds(loaded, workers))}")
+
+
+@survtui.command()
+@group.study_argument
+@click.option("--scenario", default=1, metavar="I", help="Counting from 1.")
+@click.option("--replicate", default=1, metavar="R", help="Counting from 1.")
+@group.seed_option
+@group.set_option
+@group.plugin_option
+def sample(study: str, scenario: int, replicate: int, seed: int | None, settings: tuple[str, ...]) -> None:
+    """Write one replicate's data as CSV to standard output."""
+    from survtui.engine import preview
+    from survtui.results.sample_table import as_csv
+    from survtui.study.loading import load_study
+
+    sampler = preview.sampler_of(load_study(study, [*settings, *([] if seed is None else [f"seed={seed}"])]), scenario)
+    sys.stdout.writelines(as_csv(preview.draw(sampler, replicate), sampler.scenario.variables))

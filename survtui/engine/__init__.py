@@ -1,0 +1,1 @@
+"""Running a study: one replicate, the workers, and the runner that owns them."""

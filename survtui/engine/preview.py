@@ -1,0 +1,80 @@
+"""What a study will be like before it runs: its censoring, its events and its running time."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from survtui.data.calibration import Calibration, calibrate
+from survtui.data.samples import Sample, Sampler
+from survtui.engine.local_pool import available_cores
+from survtui.errors import InputError, StudyError
+from survtui.study.loading import Study
+from survtui.study.scenario import Scenario
+
+_ROWS, _CELLS = 40_000, 2_000_000  # drawn to measure the censoring, at most
+_TIMED_SCENARIOS, _TIMING_SECONDS = 6, 0.02
+_START_SECONDS = 0.7
+
+
+@dataclass(frozen=True)
+class ScenarioFacts:
+    rows: int
+    censored: float
+    calibration: Calibration
+
+    @property
+    def events(self) -> float:
+        return self.rows * (1 - self.censored)
+
+
+def _calibrated(study: Study, scenario: Scenario) -> Calibration:
+    try:
+        return calibrate(scenario)
+    except StudyError as error:
+        raise study.blame(error, scenario) from None
+
+
+def sampler_of(study: Study, number: int) -> Sampler:
+    scenario = study.scenario(number)
+    return Sampler(scenario, study.seed, _calibrated(study, scenario))
+
+
+def draw(sampler: Sampler, replicate: int) -> Sample:
+    if replicate < 1:
+        raise InputError("replicates count from 1")
+    with np.errstate(all="ignore"):
+        return sampler.draw(replicate)
+
+
+def scenario_facts(sampler: Sampler) -> ScenarioFacts:
+    scenario = sampler.scenario
+    wanted = min(_ROWS, _CELLS // max(1, len(scenario.variables))) // scenario.rows if scenario.time else 1
+    shares = [1 - draw(sampler, number + 1).event.mean() for number in range(min(max(1, wanted), 400))]
+    return ScenarioFacts(scenario.rows, float(np.mean(shares)), sampler.calibration)
+
+
+def fits_of(study: Study) -> int:
+    return study.replicates * sum(len(scenario.methods) * (scenario.folds or 1) for scenario in study.scenarios)
+
+
+def expected_seconds(study: Study, workers: int | None = None) -> float:
+    """From timing a few scenarios. With a precision target the run may end sooner."""
+    from survtui.engine.replicate import Replicator
+
+    total, costs, deadline = len(study.scenarios), [], None
+    # Golden-ratio steps spread over every factor, where equal steps could keep hitting one level.
+    for index in dict.fromkeys(int(total * (0.5 + step * 0.618034)) % total for step in range(_TIMED_SCENARIOS)):
+        scenario = study.scenarios[index]
+        replicator = Replicator(scenario, study.seed, _calibrated(study, scenario))
+        if deadline is None:
+            replicator.run(0, 1)  # loads or compiles the kernels
+            deadline = time.perf_counter() + 2
+        started, count = time.perf_counter(), 0
+        while time.perf_counter() - started < _TIMING_SECONDS:
+            count += len(replicator.run(count, count // 2 + 1).values)
+        costs.append((time.perf_counter() - started) / count)
+        if time.perf_counter() > deadline:
+            break
+    replicates = total * study.replicates
+    return _START_SECONDS + float(np.mean(costs)) * replicates / min(workers or available_cores(), replicates)

@@ -1,0 +1,75 @@
+"""Which replicates to compute next. Scenarios take turns, so the whole table fills and then sharpens."""
+
+import math
+from collections import Counter, deque
+
+import numpy as np
+
+from survtui.data.calibration import Calibration
+from survtui.engine.job import Batch, Done, Lost
+from survtui.errors import SurvtuiError
+from survtui.results.run import Results
+from survtui.store.chunks import Block
+
+_BATCH_SECONDS = 0.1
+_GROWTH = 4
+_DEATHS_OF_ONE_REPLICATE = 3
+_DEATHS_IN_A_ROW = 40
+WORKER_DIED = ("worker_died", "the worker process died each time that it ran this replicate")
+
+
+class Schedule:
+    def __init__(self, results: Results) -> None:
+        self._scenarios = results.scenarios
+        self._turns = deque(scenario.index for scenario in self._scenarios)
+        self._next = [0] * len(self._scenarios)
+        self._seconds: dict[int, float] = {}  # for one replicate
+        self._typical = math.inf
+        self._again: deque[Batch] = deque()
+        self._deaths: Counter[tuple[int, int]] = Counter()
+        self._deaths_in_a_row = 0
+        self._unassigned = results.total - results.done
+        self._has_precision = results.manifest.precision is not None
+
+    def take(self, workers: int) -> Batch | None:
+        if self._again:
+            return self._again.popleft()
+        while self._turns:
+            index = self._turns.popleft()
+            scenario = self._scenarios[index]
+            start, size = scenario.first_gap(self._next[index], self._size(index, workers))
+            if size:
+                self._next[index], self._unassigned = start + size, self._unassigned - size
+                self._turns.append(index)
+                return Batch(index, start, size, scenario.calibration and Calibration(*scenario.calibration))
+        return None
+
+    def _size(self, index: int, workers: int) -> int:
+        so_far = max(self._next[index], self._scenarios[index].count)
+        by_time = _BATCH_SECONDS / self._seconds.get(index, self._typical)
+        by_growth = max(10, so_far // 4) if self._has_precision else _GROWTH * so_far
+        fair_share = max(self._unassigned / (3 * workers), by_time / 10)  # so that the workers end together
+        return max(1, int(min(by_time, by_growth, fair_share)))
+
+    def record(self, done: Done) -> None:
+        self._typical = self._seconds[done.batch.scenario] = max(done.seconds / done.batch.size, 1e-6)
+        self._deaths_in_a_row = 0
+
+    def retry(self, lost: Lost) -> Block | None:
+        """Halve a lost batch until the replicate at fault is alone. Returns its failed row once that is certain."""
+        batch = lost.batch
+        self._deaths_in_a_row += lost.was_running
+        if self._deaths_in_a_row > _DEATHS_IN_A_ROW:
+            raise SurvtuiError("the workers keep dying, whatever they run. Is memory short? Try fewer workers")
+        if lost.was_running and batch.size > 1:
+            half = batch.size // 2
+            self._again += [batch._replace(size=half), batch._replace(start=batch.start + half, size=batch.size - half)]
+            return None
+        self._deaths[batch[:2]] += lost.was_running
+        if self._deaths[batch[:2]] < _DEATHS_OF_ONE_REPLICATE:
+            self._again.append(batch)
+            return None
+        scenario = self._scenarios[batch.scenario]
+        shape, width = (1, scenario.info.folds), len(scenario.layout.columns)
+        values, picks = np.full((*shape, width), np.nan), np.zeros((*shape, scenario.layout.pick_bytes), np.uint8)
+        return Block(*batch[:2], values, picks, [WORKER_DIED], np.ones((1, width), np.uint32), None)

@@ -1,0 +1,1 @@
+"""From stored replicates to summaries, tables and CSV files."""

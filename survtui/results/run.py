@@ -1,0 +1,138 @@
+"""A run's results, read from its folder and kept up to date."""
+
+import io
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from survtui.results import csv_files
+from survtui.results.scenario import ScenarioResults
+from survtui.store import chunks
+from survtui.store.folder import RunFolder
+from survtui.text import listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Results:
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder, self.manifest = folder, folder.read_manifest()
+        self.scenarios = [ScenarioResults(self.manifest, index) for index in range(len(self.manifest.scenarios))]
+        self.damaged: list[Path] = []
+        self._full_chunks: set[str] = set()
+        self._seen: dict[Path, tuple[int, int]] = {}
+        self.refresh()
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.manifest.name}: {self.done:,} of {self.total:,} replicates in {self.path}>"
+
+    def _has_changed(self, path: Path) -> bool:
+        status = path.stat()
+        before, self._seen[path] = self._seen.get(path), (status.st_mtime_ns, status.st_size)
+        return before != self._seen[path]
+
+    def read_news(self) -> list[chunks.Block]:
+        """What was written since the last call. This is the slow half of `refresh`, and safe in a thread."""
+        return [block for blocks in self._new_chunks() for block in blocks]
+
+    def _new_chunks(self) -> Iterable[list[chunks.Block]]:
+        names = self.folder.chunk_names()
+        if self._has_changed(self.folder.manifest_file):
+            self.manifest.replicates = self.folder.read_manifest().replicates
+        for name in names:
+            path = self.folder.chunk_folder / name
+            if name in self._full_chunks or not name.endswith(".chunk"):
+                continue
+            try:
+                blocks = chunks.decode(path.read_bytes(), self.manifest) if self._has_changed(path) else []
+            except FileNotFoundError:
+                continue  # a runner has just removed it as damaged
+            except chunks.DamagedChunk:
+                self.damaged.append(path)
+                continue
+            if chunks.is_full(blocks):
+                self._full_chunks.add(name)
+            yield blocks
+
+    def add(self, blocks: Iterable[chunks.Block]) -> None:
+        for block in blocks:
+            self.scenarios[block.scenario].add(block)
+
+    def refresh(self) -> None:
+        for blocks in self._new_chunks():
+            self.add(blocks)
+
+    @property
+    def path(self) -> Path:
+        return self.folder.path
+
+    @property
+    def done(self) -> int:
+        return sum(scenario.count for scenario in self.scenarios)
+
+    @property
+    def total(self) -> int:
+        return sum(scenario.target for scenario in self.scenarios)
+
+    @property
+    def resamples_real_data(self) -> bool:
+        return self.manifest.scenarios[0].test_ratio is not None
+
+    def failures(self) -> Counter[tuple[str, str]]:
+        """Failed replicates by method and status."""
+        total: Counter[tuple[str, str]] = Counter()
+        for scenario in self.scenarios:
+            total.update(scenario.failures())
+        return total
+
+    def notices(self) -> list[str]:
+        notices = [f"{path} is damaged and left out. Resuming the run recomputes it." for path in self.damaged]
+        if self.done < self.total:
+            notices.append(f"The run is unfinished: {self.done:,} of {self.total:,} replicates.")
+        return notices
+
+    def describe_failures(self) -> str:
+        causes = self.failures().most_common()
+        return listing(f"{method} {total:,} ({status})" for (method, status), total in causes) or "none"
+
+    def footnotes(self) -> list[str]:
+        """What a reader of any table of this run needs to know."""
+        error = "corrected resampled standard error" if self.resamples_real_data else "Monte Carlo standard error"
+        notes = [f"± is the {error}. * marks a method whose paired lead over every other is beyond its 95% interval."]
+        if blind := [label for label, method in self.manifest.methods.items() if method["ignores_censoring"]]:
+            notes.append(f"Fitted to observed time, ignoring censoring: {listing(blind)}.")
+        failures = self.describe_failures()
+        counts = "" if failures == "none" else " !N beside a value counts the replicates left out of it."
+        return [*notes, f"Failed replicates: {failures}.{counts}"]
+
+    def export(self, to: str | Path | None = None) -> list[Path]:
+        """Write the CSV files, by default into the run's folder."""
+        return csv_files.write_all(self.scenarios, Path(to).expanduser() if to else self.path)
+
+    def _frame(self, name: str) -> "pd.DataFrame":
+        import pandas as pd
+
+        content = io.BytesIO()
+        for piece in csv_files.TABLES[name](self.scenarios, csv_files.quoted):
+            content.write(piece.encode())
+        content.seek(0)
+        levels = zip(self.manifest.factors, self.manifest.scenarios[0].levels)
+        text = ["method", "versus", "term", "message", *(name for name, level in levels if isinstance(level, str))]
+        return pd.read_csv(
+            content, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""], float_precision="round_trip"
+        )
+
+    @property
+    def summary(self) -> "pd.DataFrame":
+        return self._frame("summary")
+
+    @property
+    def replicates(self) -> "pd.DataFrame":
+        return self._frame("replicates")
+
+    @property
+    def estimates(self) -> "pd.DataFrame":
+        """Empty if the study estimates nothing."""
+        return self._frame("estimates")

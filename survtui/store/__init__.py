@@ -1,0 +1,1 @@
+"""The run folder: the one thing that the runner, the app and the command line share."""

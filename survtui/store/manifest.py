@@ -1,0 +1,86 @@
+"""`run.json`: everything needed to read a run, without its study being valid or its plugins present."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+FORMAT = 1
+
+
+class Series(NamedTuple):
+    """Names one number of a replicate, or one row of the summary."""
+
+    method: str
+    versus: str
+    term: str
+    stat: str
+
+
+CENSORED = Series("", "", "", "censored")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What is kept of each replicate of a scenario."""
+
+    columns: tuple[Series, ...]
+    selections: tuple[tuple[str, tuple[str, ...]], ...]  # each selecting method, and its terms
+
+    @cached_property
+    def position(self) -> dict[Series, int]:
+        return {series: index for index, series in enumerate(self.columns)}
+
+    @cached_property
+    def pick_bytes(self) -> int:
+        return -(-sum(len(terms) for _, terms in self.selections) // 8)
+
+
+class ScenarioInfo(NamedTuple):
+    levels: list[str | float]
+    layout: int
+    folds: int
+    test_ratio: float | None  # test rows / training rows, when real data are resampled
+    true: dict[str, float]
+
+
+@dataclass
+class Manifest:
+    name: str
+    title: str
+    created: str
+    host: str
+    identity: str
+    replicates: int
+    precision: float | None
+    numerics: dict[str, str]  # whatever would change the numbers if it changed
+    versions: dict[str, str]
+    plugins: dict[str, str]
+    data_file: str | None
+    factors: list[str]
+    methods: dict[str, dict[str, Any]]
+    metrics: dict[str, dict[str, Any]]
+    compare: list[list[str]]
+    published: dict[str, Any] | None
+    layouts: list[Layout] = field(repr=False)
+    scenarios: list[ScenarioInfo] = field(repr=False)
+    format: int = FORMAT
+
+    def to_json(self) -> str:
+        """One line for each key, which is readable and stays small with many scenarios."""
+        layouts = [{"columns": layout.columns, "selections": layout.selections} for layout in self.layouts]
+        scenarios = [scenario._asdict() for scenario in self.scenarios]
+        content = {"format": self.format, **vars(self), "layouts": layouts, "scenarios": scenarios}
+        return "{\n" + ",\n".join(f' "{key}": {json.dumps(value)}' for key, value in content.items()) + "\n}\n"
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any]) -> "Manifest":
+        layouts = [
+            Layout(
+                tuple(Series(*column) for column in layout["columns"]),
+                tuple((method, tuple(terms)) for method, terms in layout["selections"]),
+            )
+            for layout in content["layouts"]
+        ]
+        scenarios = [ScenarioInfo(**scenario) for scenario in content["scenarios"]]
+        return cls(**{**content, "layouts": layouts, "scenarios": scenarios})
