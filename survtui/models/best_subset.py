@@ -2,7 +2,8 @@
 
 Around the best fit so far, the likelihood is replaced by its quadratic model on a working set of
 promising terms. The best supports of that model are fitted exactly, and this repeats until none
-is better.
+is better. Two correlated terms of opposite effect look useless one at a time, so such pairs are
+looked for separately.
 """
 
 from collections.abc import Sequence
@@ -13,13 +14,13 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.models.base import Rows
 from survtui.models.cox import cox_problem
+from survtui.models.screening import Screen
 from survtui.numerics.partial_likelihood import RESIDUAL, evaluate_at, fit_cox, local_model
 from survtui.numerics.subset_search import best_supports
 
-_BEAM = 12
-_WHOLE = 24  # up to this many terms, all are in the working set
-_SCREENED = 32
-_MARGIN = 2.0  # a support is fitted if the quadratic model puts it within this log likelihood of the best
+_BEAM = 16
+_SCREENED = 32  # terms in the working set beside the current ones
+_MARGIN = 2.5  # a support is fitted if the quadratic model puts it within this log likelihood of the best
 _TOLERANCE = 1e-3  # the last Newton step is taken unchecked, so the likelihood is right to about 1e-7
 _NO_COVARIANCE = np.empty((0, 0))
 
@@ -31,15 +32,24 @@ class Subset(NamedTuple):
     loglik: float
 
 
+class _Quadratic(NamedTuple):
+    around: tuple[int, ...]
+    working: Array  # the forced terms, the rest of the current ones, and then the promising ones
+    model: tuple[Array, ...]
+    own_score: float
+    seeds: Array  # supports to exchange from: the current one, and it with half of a pair put in
+
+
 class SubsetSearch:
     def __init__(self, train: Rows, efron: float, forced: Sequence[int]) -> None:
         self._x, self._timeline, self._efron = train.standardised.x, train.outcomes.timeline, efron
         self._starts, self._forced = train.design.starts, list(forced)
         self._widths = np.diff(self._starts)
-        self._grouped = len(self._x) != len(self._widths) or bool(train.design.categorical)
+        self._grouped = bool(train.design.categorical)
+        self._term_of = np.repeat(np.arange(len(self._widths)), self._widths)
         self._fitted: dict[tuple[int, ...], Subset] = {}
-        self._models: dict[tuple[int, ...], tuple[Array, tuple[Array, ...], float]] = {}
-        self._correlations: dict[int, Array] = {}
+        self._quadratic: _Quadratic | None = None
+        self._screen = Screen(self._x)
         self.smallest = self._fit(tuple(sorted(forced)), np.zeros(len(self._x)))
 
     def best_of_size(self, size: int, start: Subset) -> Subset:
@@ -73,15 +83,15 @@ class SubsetSearch:
     def _improve(self, current: Subset, size: int) -> Subset:
         if size <= len(self._forced):
             return self.smallest
-        if current.terms not in self._models:
-            self._models = {current.terms: self._quadratic_model(current)}
-        working, model, own_score = self._models[current.terms]
-        supports, scores = np.empty((_BEAM, size), np.int64), np.empty(_BEAM)
-        depth = int(np.sort(self._widths[working])[-size - 1 :].sum()) if self._grouped else size + 1
-        best_supports(model, len(self._forced), depth, np.arange(len(current.terms)), supports, scores)
-
         guess = np.zeros(len(self._x))
         guess[current.columns] = current.beta
+        if not self._quadratic or self._quadratic.around != current.terms:
+            self._quadratic = self._quadratic_model(current, guess)
+        _, working, model, own_score, seeds = self._quadratic
+        supports, scores = np.empty((_BEAM, size), np.int64), np.empty(_BEAM)
+        depth = int(np.sort(self._widths[working])[-size - 1 :].sum()) if self._grouped else size + 1
+        best_supports(model, len(self._forced), depth, seeds, supports, scores)
+
         best = current if len(current.terms) == size else None
         bar = max(scores.max(), own_score if best else 0) - 2 * _MARGIN
         for k in np.argsort(-scores).tolist():
@@ -94,43 +104,33 @@ class SubsetSearch:
                     break  # the quadratic model at this fit will rank the rest better
         return best or current
 
-    def _quadratic_model(self, current: Subset) -> tuple[Array, tuple[Array, ...], float]:
-        """The working set starts with the forced terms, and then the rest of the current ones."""
+    def _quadratic_model(self, current: Subset, beta: Array) -> _Quadratic:
         kept = self._forced + [term for term in current.terms if term not in self._forced]
-        promise = self._promise(current) if len(self._widths) > _WHOLE else np.zeros(len(self._widths))
-        promise[kept] = -np.inf
-        others = len(promise) - len(kept)
-        count = min(others, _SCREENED)
-        chosen = np.argpartition(-promise, count - 1)[:count] if count else np.empty(0, np.int64)
-        working = np.concatenate([np.array(kept, np.int64), np.sort(chosen)])
+        eta = current.beta @ self._x[current.columns]
+        residual = evaluate_at(eta, self._timeline.event, self._timeline.ties, self._efron)[1][RESIDUAL]
+        promise, pairs = self._screen.promise(residual, current.columns.tolist())
+        if self._grouped:
+            promise, pairs = np.bincount(self._term_of, promise, len(self._widths)), self._term_of[pairs]
+        promise[pairs], promise[kept] = np.inf, -np.inf
+        count = min(len(promise) - len(kept), _SCREENED)
+        chosen = np.sort(np.argpartition(-promise, count - 1)[:count]) if count else np.empty(0, np.int64)
+        working = np.concatenate([np.array(kept, np.int64), chosen])
 
         columns = self._columns(working)
-        beta = np.zeros(len(self._x))
-        beta[current.columns] = current.beta
         beta, slope, hessian = beta[columns], np.zeros(len(columns)), np.zeros((len(columns), len(columns)))
         local_model(cox_problem(self._x[columns], self._timeline, self._efron), beta, slope, hessian)
         hessian += hessian.T - np.diag(hessian.diagonal())
         pull = hessian @ beta
         starts = np.concatenate([[0], np.cumsum(self._widths[working])])
-        return working, (hessian, slope + pull, starts, _tags(working)), float(beta @ pull)
 
-    def _promise(self, current: Subset) -> Array:
-        """Each term's squared gradient, over the share of its variance that the current columns leave.
-
-        The division lifts a term that is nearly a copy of a current one, which the gradient alone hides.
-        """
-        x, active = self._x, current.columns.tolist()
-        eta = current.beta @ x[current.columns]
-        residual = evaluate_at(eta, self._timeline.event, self._timeline.ties, self._efron)[1][RESIDUAL]
-        new = [column for column in active if column not in self._correlations]
-        products = np.vstack([residual, x[new] / (x.shape[1] - 1)]) @ x.T
-        self._correlations.update(zip(new, products[1:]))
-        promise = products[0] ** 2
-        if active:
-            cross = np.array([self._correlations[column] for column in active])
-            explained = (np.linalg.inv(cross[:, active] + 1e-9 * np.eye(len(active))) @ cross * cross).sum(axis=0)
-            promise /= np.maximum(1 - explained, 1e-4)
-        return np.bincount(np.repeat(np.arange(len(self._widths)), self._widths), promise, len(self._widths))
+        seeds = [list(range(len(kept)))]
+        if len(pairs) and len(kept) >= len(self._forced) + 2:
+            strength = np.add.reduceat(beta**2, starts[:-1])[len(self._forced) : len(kept)]
+            weakest = len(self._forced) + int(strength.argmin())
+            for term in set(pairs[:, 0].tolist()) - set(kept):
+                seeds.append([*seeds[0][:weakest], working.tolist().index(term), *seeds[0][weakest + 1 :]])
+        model = (hessian, slope + pull, starts, _tags(working))
+        return _Quadratic(current.terms, working, model, float(beta @ pull), np.array(seeds, np.int64))
 
 
 def _tags(terms: Array) -> Array:

@@ -11,10 +11,12 @@ from survtui.models.cox import ProportionalHazards, efron_weight
 from survtui.numerics.network import LOGISTIC, TANH, network_output, train_on_survival, train_on_target
 from survtui.study.catalog import Ann, DeepSurv
 
+_BIAS_PENALTY = 0.05  # tanh is odd, so only its biases let it learn a bump or a square
 _AUTO_SIZES = range(1, 11)
 _VALIDATION_SHARE = 0.25
-ANN_TOLERANCE = 1e-5
-DEEPSURV_TOLERANCE = 1e-5
+# Training ends once five steps together gain less than this share of the loss.
+_ANN_TOLERANCE = 1e-4
+_DEEPSURV_TOLERANCE = 2e-6
 
 
 def _start_weights(rng: np.random.Generator, inputs: int, hidden: int, reach: float) -> Array:
@@ -39,9 +41,8 @@ class AnnFit(Fit):
             raise UnfitData("no_events", "every training row has the same time")
         self.weights = _start_weights(rng, len(x), hidden, 0.7)
         target = (log_time - self._low) / self._range
-        self.loss = _require_finite(
-            train_on_target(x, target, hidden, self.weights, float(settings.decay), settings.iterations, ANN_TOLERANCE)
-        )
+        decay = np.full(len(self.weights), settings.decay, np.float32)
+        self.loss = _require_finite(train_on_target(x, target, hidden, self.weights, decay, settings.iterations, _ANN_TOLERANCE))
 
     def risk(self, rows: Rows) -> Array:
         return -network_output(rows.x, self._centre, self._spread, self.hidden, LOGISTIC, self.weights)
@@ -76,11 +77,15 @@ class DeepSurvFit(ProportionalHazards):
         self.hidden, self.efron = settings.hidden, efron_weight(settings.ties)
         # Small enough that no unit starts saturated, however many inputs it has.
         self.weights = _start_weights(context.random(), len(self._x), self.hidden, 1 / math.sqrt(len(self._x) + 1))
+        decay, top = np.full(len(self.weights), settings.decay, np.float32), self.hidden * (len(self._x) + 1)
+        biases = slice(0, top, len(self._x) + 1)
+        self.weights[biases] = np.linspace(-1, 1, self.hidden)
+        decay[biases] *= _BIAS_PENALTY
         timeline = train.outcomes.timeline
         outcome = (timeline.event, timeline.ties, self.efron)
         self.loss = _require_finite(
             train_on_survival(
-                self._x, outcome, self.hidden, self.weights, float(settings.decay), settings.iterations, DEEPSURV_TOLERANCE
+                self._x, outcome, self.hidden, self.weights, decay, settings.iterations, _DEEPSURV_TOLERANCE
             )
         )
 

@@ -2,6 +2,7 @@
 
 The weights are one row (bias first) for each hidden unit, then the output's. A hidden unit is
 gain x logistic(gain x input) - (gain - 1): the logistic function at gain 1, and tanh at gain 2.
+`decay` holds each weight's penalty.
 """
 
 from collections.abc import Callable
@@ -56,8 +57,8 @@ def _penalised(loss: Callable[[Any, Array, Array], float], activation: float) ->
         _forward(inputs, units, f32(activation), weights, output)
         value = loss(outcome, inputs[0], output)
         for k in range(len(weights)):
-            value += decay * weights[k] * weights[k]
-            gradient[k] = 2 * decay * weights[k]
+            value += decay[k] * weights[k] * weights[k]
+            gradient[k] = f32(2) * decay[k] * weights[k]
         add_products(units, np.int64(0), output, gradient[top:])
         for h in range(1, len(units)):
             unit, outgoing = units[h], weights[top + h]
@@ -103,7 +104,7 @@ _minimise_cox_loss = minimiser(_penalised(_cox_loss, TANH))
 
 @kernel
 def train_on_target(
-    x: Array, target: Array, hidden: int, weights: Array, decay: float, steps: int, tolerance: float
+    x: Array, target: Array, hidden: int, weights: Array, decay: Array, steps: int, tolerance: float
 ) -> float:
     layers = _layers(x, hidden)
     padded = layers[2][2]
@@ -114,7 +115,7 @@ def train_on_target(
 
 @kernel
 def train_on_survival(
-    x: Array, outcome: Any, hidden: int, weights: Array, decay: float, steps: int, tolerance: float
+    x: Array, outcome: Any, hidden: int, weights: Array, decay: Array, steps: int, tolerance: float
 ) -> float:
     event, ties, efron = outcome
     loss_inputs = (event, ties, efron, np.empty((WORK_ROWS, len(event))))

@@ -113,8 +113,11 @@ def _beam(model: tuple[Array, ...], forced: int, depth: int, supports: Array, sc
                 if group != level if level < forced else gains[group] < 0:
                     continue
                 score = old_scores[k] + max(gains[group], 0.0)
-                if score > bar and (place := _offer(score, old_keys[k] + tags[group], scores, keys)) >= 0:
-                    parents[place], additions[place], bar = k, group, _lowest(scores)
+                if score > bar:
+                    place = _offer(score, old_keys[k] + tags[group], scores, keys)
+                    if place >= 0:
+                        parents[place], additions[place] = k, group
+                        bar = _lowest(scores)
         for k in range(width):
             if scores[k] < 0:
                 continue
@@ -156,7 +159,7 @@ def _swaps(
 
 @kernel
 def best_supports(
-    model: tuple[Array, ...], forced: int, depth: int, current: Array, supports: Array, scores: Array
+    model: tuple[Array, ...], forced: int, depth: int, seeds: Array, supports: Array, scores: Array
 ) -> None:
     """Fill `supports` with the best found and `scores` with twice their gain, or -1 where there is none.
 
@@ -166,8 +169,8 @@ def best_supports(
     for k in range(len(scores)):
         scores[k] = -1.0
     _beam(model, forced, depth + _FIRST_ROW, supports, scores, keys)
-    if len(current) == len(base):
-        _swaps(model, forced, depth + _FIRST_ROW, current, supports, scores, keys)
+    for k in range(len(seeds) if seeds.shape[1] == len(base) else 0):
+        _swaps(model, forced, depth + _FIRST_ROW, seeds[k], supports, scores, keys)
     explored = -1.0
     while True:
         best = 0

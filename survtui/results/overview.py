@@ -146,19 +146,26 @@ class Overview:
     def lead(self, row: Row, first: Series, second: Series) -> tuple[float, float]:
         """By how much `first` is nearer the ideal, paired by replicate, and the half-width of its 95% interval."""
         assert self._ideal is not None
-        cells = [row.cell(first), row.cell(second)]
-        signs = [math.copysign(1, cell.est - self._ideal) if cell else math.nan for cell in cells]
-        offset = 0 if math.isinf(self._ideal) else (signs[0] - signs[1]) * self._ideal
+        own, other = (math.copysign(1, cell.est - self._ideal) if cell else math.nan for cell in map(row.cell, (first, second)))
+        lead, margin = self._signed_lead(row, first, own, second, other)
+        if math.isfinite(self._ideal):  # `first` may truly lie on the other side of the ideal
+            flipped, flipped_margin = self._signed_lead(row, first, -own, second, other)
+            margin = max(margin, lead - flipped + flipped_margin)
+        return lead, margin
 
-        def gains(own: Array | None, other: Array | None) -> Array:
-            assert own is not None and other is not None
-            return signs[1] * other - signs[0] * own + offset
+    def _signed_lead(self, row: Row, first: Series, own: float, second: Series, other: float) -> tuple[float, float]:
+        origin = self._ideal if self._ideal is not None and math.isfinite(self._ideal) else 0
+
+        def gains(ours: Array | None, theirs: Array | None) -> Array:
+            assert ours is not None and theirs is not None
+            return other * (theirs - origin) - own * (ours - origin)
 
         lead, error, count = row.mean_of(list(map(gains, row.values(first) or [], row.values(second) or [])))
         if self.results.resamples_real_data:
             folds = [gains(each.fold_values(first), each.fold_values(second)) for each in row.scenarios]
             ratios = [each.info.test_ratio or 0 for each in row.scenarios]
-            error, count = float(np.mean(list(map(summary.corrected_se, folds, ratios)))), count * folds[0].shape[1]
+            error = float(np.mean(list(map(summary.corrected_se, folds, ratios))))
+            count = min(int((~np.isnan(each).any(axis=1)).sum()) * each.shape[1] for each in folds)
         return lead, _t_quantile(count - 1) * error if count >= _FEWEST_TO_JUDGE else math.inf
 
     def best(self, row: Row) -> Series | None:
@@ -178,11 +185,12 @@ class Overview:
         first, (lead, margin) = ranking[0].method, leads[ranking[1]]
         if not math.isfinite(margin):
             return "Too few replicates to name a best method."
-        interval = f"{lead:.2g} (95% interval {lead - margin:.2g} to {lead + margin:.2g})"
+        digits = max(0, min(6, math.ceil(0.5 - math.log10(margin)))) if margin else 3
+        interval = f"{lead:.{digits}f} (95% interval {lead - margin:.{digits}f} to {lead + margin:.{digits}f})"
         if self.best(row):
             return f"{first} is best. It leads {ranking[1].method} by {interval}."
         level = [other.method for other, (gap, width) in leads.items() if not gap > max(width, 1e-12)]
-        return f"No clear best: {first} leads by {interval}, and cannot be told from {text.listing(level, 4)}."
+        return f"No clear best: {first} cannot be told from {text.listing(level, 4)}. It leads by {interval}."
 
     def _read_published(self) -> tuple[list[Series], dict[tuple[int, Series], float]]:
         manifest, table = self.results.manifest, self.results.manifest.published

@@ -64,7 +64,7 @@ class Ann(Method):
 
 class DeepSurv(_PartialLikelihood):
     hidden: int = setting(8, "Hidden units.", ge=1, le=256)
-    decay: float = setting(4, "Penalty: decay x the sum of squared weights.", ge=0)
+    decay: float = setting(7, "Penalty: decay x the sum of squared weights, the hidden biases counting a twentieth.", ge=0)
     iterations: int = setting(200, "Most quasi-Newton steps.", ge=1, le=100_000)
 
 
