@@ -22,11 +22,10 @@ from survtui.models.aft import AftFit
 from survtui.models.base import Context, Outcomes, Rows
 from survtui.models.cox import CoxFit
 from survtui.models.kaplan_meier import Curve
-from survtui.study.catalog import MODELS, SparseCox
+from survtui.study.catalog import FIT_MODELS, MODELS, SparseCox
 from survtui.study.settings import validate
 from survtui.text import count, listing, unknown
 
-FIT_MODELS = ("cox", "sparse_cox", "weibull", "exponential", "lognormal", "loglogistic", "gamma", "kaplan_meier")
 AFTER_SELECTION = "Intervals and p-values after selection are too optimistic: they ignore the search."
 
 
@@ -49,7 +48,7 @@ class FitResult:
 
     @property
     def loglik(self) -> float | None:
-        return self.fitted and float(self.fitted.loglik)
+        return float(self.fitted.loglik) if self.fitted else None
 
     @property
     def scale(self) -> float | None:
@@ -100,7 +99,7 @@ class FitResult:
     @property
     def aic(self) -> float | None:
         has_free_shape = isinstance(self.fitted, AftFit) and self.model != "exponential"
-        return self.fitted and -2 * self.fitted.loglik + 2 * (len(self._coefficients) + has_free_shape)
+        return -2 * self.fitted.loglik + 2 * (len(self._coefficients) + has_free_shape) if self.fitted else None
 
     @cached_property
     def likelihood_ratio(self) -> tuple[float, float]:

@@ -25,7 +25,14 @@ def coefficient_table(result: FitResult) -> list[list[str]]:
     for term, row in result.summary.iterrows():
         ratio = row[result.ratio_name]
         interval = "" if math.isnan(ratio) else f"{_fixed(row.lower, 3)} to {_fixed(row.upper, 3)}"
-        cells = [_fixed(row.coef, 6), _fixed(row.se, 4), _fixed(ratio, 3), interval, f"{row.z:.2f}", text.p_value(row.p)]
+        cells = [
+            _fixed(row.coef, 6),
+            _fixed(row.se, 4),
+            _fixed(ratio, 3),
+            interval,
+            f"{row.z:.2f}",
+            text.p_value(row.p),
+        ]
         table.append([str(term), *cells])
     return table
 
@@ -45,7 +52,9 @@ def statistics(result: FitResult) -> list[tuple[str, str]]:
     if result.degrees_of_freedom:
         statistic, p = result.likelihood_ratio
         sign = "" if p < 1e-4 else "= "
-        figures.append(("Likelihood ratio", f"{statistic:.2f} on {result.degrees_of_freedom} df, p {sign}{text.p_value(p)}"))
+        figures.append(
+            ("Likelihood ratio", f"{statistic:.2f} on {result.degrees_of_freedom} df, p {sign}{text.p_value(p)}")
+        )
     if result.ranking:
         figures.append(("Concordance", f"{result.ranking.value:.4f} (se {result.ranking.se:.4f})"))
     return figures
@@ -70,7 +79,9 @@ def side_by_side(fits: dict[str, FitResult]) -> list[list[str]]:
     """Coefficients with their standard errors, and then the overall figures, of several fits."""
     table = [["", *fits]]
     for term in dict.fromkeys(term for result in fits.values() for term in result.coef):
-        cells = [f"{_fixed(r.coef[term], 6)} ({_fixed(r.se[term], 4)})" if term in r.coef else "–" for r in fits.values()]
+        cells = [
+            f"{_fixed(r.coef[term], 6)} ({_fixed(r.se[term], 4)})" if term in r.coef else "–" for r in fits.values()
+        ]
         table.append([term, *cells])
     figures = [dict(statistics(result)[2:]) for result in fits.values()]
     labels = [label for label in dict.fromkeys(label for each in figures for label in each) if label != "Selected"]

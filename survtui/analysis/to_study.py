@@ -35,11 +35,19 @@ def _data_table(cohort: Cohort, file: str, event_value: str | None) -> dict[str,
 def comparison_study(cohort: Cohort, file: str, event_value: str | None) -> str:
     """Cross-validate five models on the cohort's own outcomes."""
     columns = sum(len(levels) - 1 if levels else 1 for levels in cohort.variables.values())
-    methods: dict[str, Any] = {"cox": {"model": "cox"}, "weibull": {"model": "weibull"}, "lognormal": {"model": "lognormal"}}
+    methods: dict[str, Any] = {
+        "cox": {"model": "cox"},
+        "weibull": {"model": "weibull"},
+        "lognormal": {"model": "lognormal"},
+    }
     if 3 * columns > cohort.event.sum():  # too wide for any unpenalised fit
         methods = {"ridge": {"model": "cox", "ridge": columns}, "kaplan_meier": {"model": "kaplan_meier"}}
     elif (cohort.time[cohort.event] == 0).any():  # which no model of log time can fit
-        methods = {"cox": methods["cox"], "ridge": {"model": "cox", "ridge": 10}, "kaplan_meier": {"model": "kaplan_meier"}}
+        methods = {
+            "cox": methods["cox"],
+            "ridge": {"model": "cox", "ridge": 10},
+            "kaplan_meier": {"model": "kaplan_meier"},
+        }
     reference = next(iter(methods))
     methods |= {"sparse_cox": {"model": "sparse_cox"}, "deepsurv": {"model": "deepsurv"}}
     return _text(
@@ -105,7 +113,9 @@ def _risk(fitted: CoxFit | AftFit) -> str:
         name = quote_name(term.name)
         inputs += [f"({name} == {_quoted(level)})" for level in term.levels[1:]] if term.levels else [name]
     parts = [
-        f"{value:+.6g} * ({name} {-centre:+.9g})" for name, value, centre in zip(inputs, coefficients, fitted.centre) if value
+        f"{value:+.6g} * ({name} {-centre:+.9g})"
+        for name, value, centre in zip(inputs, coefficients, fitted.centre)
+        if value
     ]
     return " ".join(parts).removeprefix("+") or "0"
 
@@ -118,7 +128,9 @@ def _time_law(fitted: CoxFit | AftFit) -> dict[str, Any]:
         shape = None if fitted.law == "exponential" else _short(fitted.shape or 1 / fitted.scale)
         return {"law": fitted.law, "shape": shape, "scale": _short(math.exp(location)), "effect": "aft"}
     outcomes = fitted.trained_on
-    inner = np.quantile(outcomes.time[outcomes.event], np.arange(1, _BASELINE_PIECES) / _BASELINE_PIECES, method="lower")
+    inner = np.quantile(
+        outcomes.time[outcomes.event], np.arange(1, _BASELINE_PIECES) / _BASELINE_PIECES, method="lower"
+    )
     edges = np.unique([0, *map(_short, inner[inner < 0.999 * outcomes.time.max()]), outcomes.time.max()])
     hazard, reference = fitted.baseline(edges * (1 + 1e-6))
     hazard[0] = 0

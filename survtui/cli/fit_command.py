@@ -35,7 +35,9 @@ def _names(context: click.Context, parameter: click.Parameter, given: str | None
 @click.option("--force", metavar="A,B", callback=_names, help="Covariates that sparse_cox always keeps.")
 @click.option("--group", metavar="COL", help="Give the Kaplan-Meier median for each value of this column.")
 @click.option("--ph-test/--no-ph-test", default=None, help="The proportional-hazards test. By default on small data.")
-@click.option("--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Also write the tables as CSV.")
+@click.option(
+    "--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Also write the tables as CSV."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def fit(data: str, group: str | None, ph_test: bool | None, to: Path | None, as_json: bool, **options: Any) -> None:
     """Fit one model to a data file and print its summary.

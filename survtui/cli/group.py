@@ -24,7 +24,9 @@ class _Group(click.Group):
 
 
 @click.group(
-    cls=_Group, context_settings={"help_option_names": ["-h", "--help"]}, subcommand_metavar="[STUDY | RUN | DATA | COMMAND]"
+    cls=_Group,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="[STUDY | RUN | DATA | COMMAND]",
 )
 @click.version_option(__version__, message="survtui %(version)s")
 def survtui() -> None:
@@ -38,7 +40,9 @@ def survtui() -> None:
 def _complete_study(context: click.Context, parameter: click.Parameter, start: str) -> list[CompletionItem]:
     from survtui.study.presets import list_presets
 
-    names = [CompletionItem(preset.name, help=preset.title) for preset in list_presets() if preset.name.startswith(start)]
+    names = [
+        CompletionItem(preset.name, help=preset.title) for preset in list_presets() if preset.name.startswith(start)
+    ]
     return names or [CompletionItem(start, type="file")]
 
 
@@ -57,7 +61,10 @@ set_option: _Decorator = click.option(
 )
 seed_option: _Decorator = click.option("--seed", type=int, help="Use this seed instead of the study's.")
 workers_option: _Decorator = click.option(
-    "--workers", type=click.IntRange(1, limits.WORKERS), metavar="N", help="Worker processes. By default one for each core."
+    "--workers",
+    type=click.IntRange(1, limits.WORKERS),
+    metavar="N",
+    help="Worker processes. By default one for each core.",
 )
 plugin_option: _Decorator = click.option(
     "--plugin",

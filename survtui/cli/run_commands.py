@@ -27,7 +27,9 @@ _scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on 
 
 @survtui.command()
 @group.study_argument
-@click.option("--out", type=click.Path(path_type=Path), metavar="RUN", help="The run's folder. The same study resumes in it.")
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="RUN", help="The run's folder. The same study resumes in it."
+)
 @_replicates_option
 @group.seed_option
 @group.workers_option
@@ -91,7 +93,9 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
         seconds = text.duration(status.sittings[-1]["seconds"])
         notice(f"Finished {results.done:,} replicates in {seconds}. The CSV files are in {folder.path}")
     else:
-        notice(f"Error: {status.error}" if status.error else f"Stopped at {status.done:,} of {status.total:,} replicates.")
+        notice(
+            f"Error: {status.error}" if status.error else f"Stopped at {status.done:,} of {status.total:,} replicates."
+        )
         if status.exit_status != 2:
             notice(f"Continue with: survtui resume {path}")
     return status.exit_status
@@ -105,7 +109,7 @@ def _show_summary(results: "Results") -> None:
         if measure.stat not in ("becover", "delong_reject"):
             overview = Overview(results, measure)
             show(f"{measure.title} ({measure.stat})")
-            show_table(overview.table(overview.rows[:_PRINTED_SCENARIOS]))
+            show_table(overview.table(overview.rows[:_PRINTED_SCENARIOS], overview.columns))
             if len(overview.rows) == 1 and (verdict := overview.verdict(overview.rows[0])):
                 show(verdict)
             show("")
@@ -164,7 +168,9 @@ def _opened(run: Path) -> "Results":
 
 @survtui.command()
 @group.run_argument
-@click.option("--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="By default the run's folder.")
+@click.option(
+    "--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="By default the run's folder."
+)
 def export(run: Path, to: Path | None) -> None:
     """Write a run's CSV files, also if it is unfinished."""
     show(*map(str, _opened(run).export(to)))
@@ -173,7 +179,10 @@ def export(run: Path, to: Path | None) -> None:
 @survtui.command()
 @group.run_argument
 @click.option(
-    "--to", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help=".html, .md or .tex. By default RUN/report.html."
+    "--to",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="FILE",
+    help=".html, .md or .tex. By default RUN/report.html.",
 )
 @group.plugin_option
 def report(run: Path, to: Path | None) -> None:

@@ -31,10 +31,25 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     from survtui.study.loading import load_study
 
     loaded = load_study(study, settings)
-    rows = [["scenario", *(factor.column for factor in loaded.factors), "rows", "censored", "events", "censoring time", "horizon"]]
+    rows = [
+        [
+            "scenario",
+            *(factor.column for factor in loaded.factors),
+            "rows",
+            "censored",
+            "events",
+            "censoring time",
+            "horizon",
+        ]
+    ]
     for scenario in loaded.scenarios:
         facts = preview.scenario_facts(preview.sampler_of(loaded, scenario.number))
-        figures = [f"{facts.rows:,}", f"{facts.censored:.1%}", f"{facts.events:,.0f}", *map(text.number, facts.calibration)]
+        figures = [
+            f"{facts.rows:,}",
+            f"{facts.censored:.1%}",
+            f"{facts.events:,.0f}",
+            *map(text.number, facts.calibration),
+        ]
         rows.append([str(scenario.number), *map(level_text, scenario.levels), *figures])
     if cohort := loaded.scenarios[0].cohort:
         notice(*cohort.notices)

@@ -80,7 +80,7 @@ class TimeVaryingHazard:
 
     def time_at(self, values: Array, hazard: Array) -> Array:
         """When each row's cumulative hazard reaches the given value: infinite if never, NaN if undefined."""
-        panel, rest, nodes = np.empty(len(hazard), int), np.empty(len(hazard)), np.empty((len(hazard), _ORDER))
+        panel, rest, nodes = (np.empty(len(hazard), int), np.empty(len(hazard)), np.empty((len(hazard), _ORDER)))
         for rows in self._slices(values):
             integrand = self._integrand(values[:, rows])
             before, index = _before(_WEIGHTS @ integrand), np.arange(integrand.shape[2])

@@ -34,7 +34,8 @@ class Lost(NamedTuple):
 
 
 class Pool(Protocol):
-    activity: str
+    @property
+    def activity(self) -> str: ...
 
     def workers(self) -> int: ...
 

@@ -10,7 +10,9 @@ from survtui.errors import InputError, SurvtuiError
 from survtui.store.folder import FINISHED, RUNNING, RunFolder
 
 # Workers fill the cores already, so threads inside BLAS or OpenMP would only fight them.
-ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
 def python_command(module: str) -> tuple[list[str], dict[str, str]]:
@@ -36,7 +38,12 @@ class Launch:
                 self._log_start = log.tell()
                 # A new session with no tie to the terminal is what survives a dropped connection.
                 self.process = subprocess.Popen(
-                    command + arguments, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                    command + arguments,
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
                 )
         except OSError as error:
             raise SurvtuiError(f"cannot write to {folder.path}: {error.strerror}") from None

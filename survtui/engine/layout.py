@@ -9,7 +9,9 @@ def layout_of(scenario: Scenario) -> Layout:
     columns, selections = [CENSORED], []
     for method in scenario.methods:
         outputs = method.model.outputs
-        columns += [Series(method.label, "", "", name) for name in scenario.evaluate.metrics if METRICS[name].needs in outputs]
+        columns += [
+            Series(method.label, "", "", name) for name in scenario.evaluate.metrics if METRICS[name].needs in outputs
+        ]
         columns += [Series(method.label, "", term, stat) for term in method.estimated for stat in ("estimate", "se")]
         if Output.SELECTION in outputs:
             columns.append(Series(method.label, "", "", "selected"))

@@ -63,13 +63,15 @@ class Replicator:
             selected = own.get(Series(method.label, "", "", "selected"))
             selection = (selected, bit) if selected else None
             bit += len(method.terms) if selected else 0
-            self._plans.append(_Plan(method, method.model.load(), designs[key], metrics, estimates, selection, [*own.values()]))
+            self._plans.append(
+                _Plan(method, method.model.load(), designs[key], metrics, estimates, selection, [*own.values()])
+            )
         self._plans = self._plans[::-1] if backwards else self._plans
         self._tests = [(column, *series[:2]) for series, column in position.items() if series.stat == "delong_p"]
 
     def run(self, start: int, count: int) -> Block:
         folds, width = self.scenario.folds or 1, len(self.layout.columns)
-        values, picks = np.empty((count, folds, width)), np.zeros((count, folds, self.layout.pick_bytes), np.uint8)
+        values, picks = (np.empty((count, folds, width)), np.zeros((count, folds, self.layout.pick_bytes), np.uint8))
         reasons: dict[tuple[str, str], int] = {}
         codes = np.zeros((count, width), np.uint32)
         with np.errstate(all="ignore"):
@@ -108,7 +110,9 @@ class Replicator:
                 if design not in rows:
                     rows[design] = Rows(design, train_values, train), Rows(design, test_values, test)
                 context = Context(partial(self._stream.named, name), truth, horizon)
-                results[method.label] = Prediction(fit(rows[design][0], method.settings, context), rows[design][1], held_out)
+                results[method.label] = Prediction(
+                    fit(rows[design][0], method.settings, context), rows[design][1], held_out
+                )
             except (Exception, SystemExit) as error:
                 results[method.label] = _as_failure(error)
         return results

@@ -115,10 +115,14 @@ def _manifest(study: Study) -> Manifest:
     for scenario in study.scenarios:
         if (key := tuple(map(id, scenario.methods))) not in known:
             known[key] = layouts.setdefault(layout_of(scenario), len(layouts))
-        ratio = 1 / (scenario.folds - 1) if scenario.folds else scenario.test_rows / (scenario.rows - scenario.test_rows)
+        ratio = (
+            1 / (scenario.folds - 1) if scenario.folds else scenario.test_rows / (scenario.rows - scenario.test_rows)
+        )
         real = scenario.time is None
         scenarios.append(
-            ScenarioInfo(list(scenario.levels), known[key], scenario.folds or 1, ratio if real else None, scenario.true_values)
+            ScenarioInfo(
+                list(scenario.levels), known[key], scenario.folds or 1, ratio if real else None, scenario.true_values
+            )
         )
     evaluate = study.scenarios[0].evaluate
     return Manifest(
@@ -132,16 +136,19 @@ def _manifest(study: Study) -> Manifest:
         numerics=provenance.numerics(study),
         versions=provenance.versions(),
         plugins={plugin.digest: plugin.name for plugin in provenance.plugin_files(study)},
-        data_file=study.source and f"data{Path(study.source.name).suffix.lower()}",
+        data_file=f"data{Path(study.source.name).suffix.lower()}" if study.source else None,
         factors=[factor.column for factor in study.factors],
         methods={
             method.label: {"model": method.settings.model, "ignores_censoring": method.model.ignores_censoring}
             for scenario in study.scenarios
             for method in scenario.methods
         },
-        metrics={name: {"title": METRICS[name].title, "best": METRICS[name].best, "timed": METRICS[name].timed} for name in evaluate.metrics},
+        metrics={
+            name: {"title": METRICS[name].title, "best": METRICS[name].best, "timed": METRICS[name].timed}
+            for name in evaluate.metrics
+        },
         compare=evaluate.compare,
-        published=study.published and study.published.model_dump(),
+        published=study.published.model_dump() if study.published else None,
         layouts=list(layouts),
         scenarios=scenarios,
     )

@@ -128,9 +128,7 @@ def _header_row(rows: Sequence[Sequence[str]]) -> int:
         raise InputError("has no rows of data")
     width = max(data_widths, key=lambda size: (data_widths[size], size))
     wide = [
-        index
-        for index, cells in enumerate(filled)
-        if len(cells) >= max(2, width - 1) and not cells[0].startswith("# ")
+        index for index, cells in enumerate(filled) if len(cells) >= max(2, width - 1) and not cells[0].startswith("# ")
     ]
     header = wide[0]
     for later in wide[1:]:

@@ -30,7 +30,8 @@ def delong_notices(placements_by_name: dict[str, Array]) -> list[str]:
         for name, values in placements_by_name.items()
         if values.min() > 1 - 1e-12 or values.max() < 1e-12
     ]
-    if np.array_equal(*placements_by_name.values()):
+    first, second = placements_by_name.values()
+    if np.array_equal(first, second):
         notices.append(f"{' and '.join(placements_by_name)} give identical rankings, so z = 0 and p = 1.")
     return notices
 

@@ -1,6 +1,7 @@
 """Parametric regression on log time: log T = intercept + x beta + scale W."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class AftFit(Fit):
         self._mean, self._unit, events, event_log_times = kernels.fill_design(x, log_time, event, z)
 
         size = last + 1 + (law == "gamma")
-        theta, self.states, self._covariance = np.zeros(size), np.zeros(size, np.int64), np.zeros((size, size))
+        theta, self.states, self._covariance = (np.zeros(size), np.zeros(size, np.int64), np.zeros((size, size)))
         theta[last] = 1.0
         if law in ("exponential", "gamma"):
             theta[last], self.states[last] = self._unit, newton.FIXED
@@ -100,7 +101,7 @@ class AftFit(Fit):
         if self.shape:
             jacobian[0, -1] = -1
         errors = np.sqrt(((jacobian @ self._covariance) * jacobian).sum(axis=1))
-        estimates = [self.location - self.centre @ self.coef, *self.coef]
+        estimates: list[Any] = [self.location - self.centre @ self.coef, *self.coef]
         rows = zip(["intercept", *self.design.columns], estimates, errors)
         return [row for row, state in zip(rows, self.states) if state == newton.ESTIMATED]
 

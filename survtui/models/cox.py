@@ -20,7 +20,7 @@ def efron_weight(ties: str) -> float:
 
 
 def cox_problem(x: Array, timeline: Timeline, efron: float, ridge: float = 0.0) -> tuple[Any, ...]:
-    return x, timeline.event, timeline.ties, efron, float(ridge), np.zeros((WORK_ROWS, x.shape[1])), np.empty(x.shape)
+    return (x, timeline.event, timeline.ties, efron, float(ridge), np.zeros((WORK_ROWS, x.shape[1])), np.empty(x.shape))
 
 
 class ProportionalHazards(Fit):

@@ -42,7 +42,9 @@ class AnnFit(Fit):
         self.weights = _start_weights(rng, len(x), hidden, 0.7)
         target = (log_time - self._low) / self._range
         decay = np.full(len(self.weights), settings.decay, np.float32)
-        self.loss = _require_finite(train_on_target(x, target, hidden, self.weights, decay, settings.iterations, _ANN_TOLERANCE))
+        self.loss = _require_finite(
+            train_on_target(x, target, hidden, self.weights, decay, settings.iterations, _ANN_TOLERANCE)
+        )
 
     def risk(self, rows: Rows) -> Array:
         return -network_output(rows.x, self._centre, self._spread, self.hidden, LOGISTIC, self.weights)

@@ -113,7 +113,7 @@ class LifelinesFit(_Estimator):
 
 class SksurvFit(_Estimator):
     def _train(self, train: Rows) -> None:
-        outcomes = np.rec.fromarrays([train.outcomes.event, train.outcomes.time], names="event,time")
+        outcomes = np.rec.fromarrays([train.outcomes.event, train.outcomes.time], [("event", bool), ("time", float)])
         if hasattr(self.estimator, "fit_baseline_model"):
             self.estimator.fit_baseline_model = True
         self.estimator.fit(self._inputs(train), np.asarray(outcomes))

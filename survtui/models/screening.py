@@ -34,7 +34,9 @@ class Screen:
         """
         if new := [column for column in active if column not in self._correlations]:
             rows = self._x[new] / self._rows
-            self._correlations.update(zip(new, (self._x @ rows.T).T if len(new) > 2 else (self._x @ row for row in rows)))
+            self._correlations.update(
+                zip(new, (self._x @ rows.T).T if len(new) > 2 else (self._x @ row for row in rows))
+            )
         gradient = (self._x @ residual.astype(np.float32)).astype(float)
         promise = gradient**2
         if active:

@@ -9,11 +9,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from survtui.arrays import Array
 from survtui.numerics.elementary import exp, log
-from survtui.numerics.jit import inner, kernel, scalar
+from survtui.numerics.jit import inner, int64, kernel, scalar
 from survtui.numerics.linear import add_gram, add_products, combine
 from survtui.numerics.newton import PRECISE, maximiser
 
@@ -34,7 +32,7 @@ def _logistic(u: float, event: float) -> _Terms:
     small = exp(-abs(u))
     below = (1.0 if u > 0 else small) / (1 + small)
     log_survival = -(u if u > 0 else 0.0) - log(1 + small)
-    return event * u + (1 + event) * log_survival, event - (1 + event) * below, (1 + event) * small / (1 + small) ** 2
+    return (event * u + (1 + event) * log_survival, event - (1 + event) * below, (1 + event) * small / (1 + small) ** 2)
 
 
 @scalar
@@ -84,7 +82,7 @@ def _add_regression(problem: Any, theta: Array, gradient: Array, information: Ar
     """From the rows' slopes and curvatures to theta's, with the Jacobian of the scale."""
     z, _, events, work = problem
     last = len(z) - 1
-    add_products(z, np.int64(0), work[1], gradient)
+    add_products(z, int64(0), work[1], gradient)
     add_gram(z, work[2], work[0], information)
     gradient[last] += events / theta[last]
     information[last, last] += events / theta[last] ** 2
@@ -128,7 +126,7 @@ def _with_free_shape(problem: Any, theta: Array, gradient: Array, information: A
         gradient[last] += (above - below) / (2 * h)
         information[last, last] += (2 * term - above - below) / (h * h)
         mixed[i] = (slope_below - slope_above) / (2 * h)
-    add_products(z, np.int64(0), mixed, information[last])
+    add_products(z, int64(0), mixed, information[last])
     return value + _add_regression(problem, theta, gradient, information)
 
 

@@ -15,7 +15,14 @@ from survtui import paths
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Reordering lets sums vectorise. The other fastmath flags would delete the checks for NaN and infinity.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+}
+
+# A bare constant would get a compiled copy of its own from each function that it is passed to.
+int64: Any = numba.int64
 
 
 @cache

@@ -12,7 +12,7 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.numerics.elementary import f32, logistic
-from survtui.numerics.jit import allocating, inner, kernel
+from survtui.numerics.jit import allocating, inner, int64, kernel
 from survtui.numerics.linear import add_products, combine
 from survtui.numerics.partial_likelihood import ETA, RESIDUAL, WORK_ROWS, log_likelihood
 from survtui.numerics.quasi_newton import minimiser
@@ -59,12 +59,12 @@ def _penalised(loss: Callable[[Any, Array, Array], float], activation: float) ->
         for k in range(len(weights)):
             value += decay[k] * weights[k] * weights[k]
             gradient[k] = f32(2) * decay[k] * weights[k]
-        add_products(units, np.int64(0), output, gradient[top:])
+        add_products(units, int64(0), output, gradient[top:])
         for h in range(1, len(units)):
             unit, outgoing = units[h], weights[top + h]
             for i in range(len(unit)):
                 back[i] = output[i] * outgoing * (unit[i] + f32(activation - 1)) * (f32(1) - unit[i])
-            add_products(inputs, np.int64(0), back, gradient[(h - 1) * len(inputs) :])
+            add_products(inputs, int64(0), back, gradient[(h - 1) * len(inputs) :])
         return value
 
     return evaluate

@@ -12,7 +12,7 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.numerics.elementary import exp, log
-from survtui.numerics.jit import inner, kernel
+from survtui.numerics.jit import inner, int64, kernel
 from survtui.numerics.linear import add_gram, add_products, combine, prefix_sums
 from survtui.numerics.newton import maximiser
 
@@ -107,7 +107,7 @@ def derivatives(problem: Any, beta: Array, gradient: Array, information: Array) 
     if len(x):
         combine(x, beta, work[ETA])
     value = log_likelihood(event, ties, efron, work)
-    add_products(x, np.int64(0), work[RESIDUAL], gradient)
+    add_products(x, int64(0), work[RESIDUAL], gradient)
     add_information(x, ties, efron, work, sums, information)
     for j in range(len(x)):
         value -= ridge * beta[j] * beta[j] / 2

@@ -8,7 +8,7 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.numerics.elementary import f32
-from survtui.numerics.jit import allocating, inner
+from survtui.numerics.jit import allocating, inner, int64
 from survtui.numerics.linear import copy, dot
 
 _MEMORY = 10
@@ -51,7 +51,7 @@ def minimiser(evaluate: Callable[[Any, Array, Array], float]) -> Callable[..., f
         moves, turns = np.zeros((_MEMORY, size), f32), np.zeros((_MEMORY, size), f32)
         gradient, trial, trial_gradient, direction = vectors[0], vectors[1], vectors[2], vectors[3]
         history = np.zeros(_WINDOW)
-        loss, length, slope, steps, stored = math.inf, 0.0, 0.0, 0, np.int64(0)
+        loss, length, slope, steps, stored = math.inf, 0.0, 0.0, 0, int64(0)
         while True:
             copy(weights, trial)
             _add_multiple(f32(length), direction, trial)

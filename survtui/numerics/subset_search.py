@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.numerics.jit import allocating, inner, kernel
+from survtui.numerics.jit import allocating, inner, int64, kernel
 from survtui.numerics.linear import copy
 
 _SLOPE, _CURVATURE, _FIRST_ROW = 0, 1, 2
@@ -140,7 +140,7 @@ def _swaps(
     state, gains, saved = np.empty((depth, len(slope))), np.empty(len(tags)), np.empty((2, len(slope)))
     for leaving in range(forced, len(base)):
         _start(hessian, slope, state)
-        used, score, key = np.int64(_FIRST_ROW), 0.0, np.int64(0)
+        used, score, key = int64(_FIRST_ROW), 0.0, int64(0)
         for position in range(len(base)):
             if position != leaving:
                 group = base[position]

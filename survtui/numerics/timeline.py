@@ -19,7 +19,7 @@ class Timeline(NamedTuple):
 
 def make_timeline(time: Array, event: Array) -> Timeline:
     n = len(time)
-    order, merged, flags, ties = np.empty(n, np.int64), np.empty(n), np.empty(n), np.empty((n // 2, 2), np.int64)
+    order, merged, flags, ties = (np.empty(n, np.int64), np.empty(n), np.empty(n), np.empty((n // 2, 2), np.int64))
     runs = _arrange(time, event, time.argsort(), order, merged, flags, ties)
     return Timeline(order, merged, flags, ties[:runs])
 

@@ -58,7 +58,7 @@ def measures(estimate: Array, se: Array, true: float) -> dict[str, tuple[float, 
         result["empse"] = empirical, empirical / np.sqrt(half_df)
         result["mse"] = each["mse"].mean(), spread(each["mse"]) / math.sqrt(k)
         result["modelse"] = model, np.sqrt(unsteady / (4 * k * model**2))
-        result["relerror"] = 100 * (ratio - 1), 100 * ratio * np.sqrt(unsteady / (4 * k * model**4) + 1 / half_df)
+        result["relerror"] = (100 * (ratio - 1), 100 * ratio * np.sqrt(unsteady / (4 * k * model**4) + 1 / half_df))
     return result | {name: proportion(each[name]) for name in ("cover", "becover", "power")}
 
 

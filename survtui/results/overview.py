@@ -78,7 +78,9 @@ class Row:
         if series not in self._known:
             parts = [part for scenario in self.scenarios if (part := summary.summarise(scenario, series))]
             complete = len(parts) == len(self.scenarios)
-            self._known[series] = None if not complete else parts[0] if len(parts) == 1 else self._average(series, parts)
+            self._known[series] = (
+                None if not complete else parts[0] if len(parts) == 1 else self._average(series, parts)
+            )
         return self._known[series]
 
     def values(self, series: Series) -> list[Array] | None:
@@ -121,7 +123,9 @@ class Overview:
         self._rivals = [s for s in self.columns if not s.versus and manifest.methods[s.method]["model"] != "truth"]
         groups: dict[tuple[object, ...], list[ScenarioResults]] = {}
         for scenario in results.scenarios:
-            levels = tuple(level for factor, level in zip(manifest.factors, scenario.info.levels) if factor not in averaged)
+            levels = tuple(
+                level for factor, level in zip(manifest.factors, scenario.info.levels) if factor not in averaged
+            )
             groups.setdefault(levels, []).append(scenario)
         self.rows = [Row(levels, scenarios) for levels, scenarios in groups.items()]
         self.published_columns, self._published = self._read_published()
@@ -146,7 +150,9 @@ class Overview:
     def lead(self, row: Row, first: Series, second: Series) -> tuple[float, float]:
         """By how much `first` is nearer the ideal, paired by replicate, and the half-width of its 95% interval."""
         assert self._ideal is not None
-        own, other = (math.copysign(1, cell.est - self._ideal) if cell else math.nan for cell in map(row.cell, (first, second)))
+        own, other = (
+            math.copysign(1, cell.est - self._ideal) if cell else math.nan for cell in map(row.cell, (first, second))
+        )
         lead, margin = self._signed_lead(row, first, own, second, other)
         if math.isfinite(self._ideal):  # `first` may truly lie on the other side of the ideal
             flipped, flipped_margin = self._signed_lead(row, first, -own, second, other)
@@ -171,10 +177,10 @@ class Overview:
     def best(self, row: Row) -> Series | None:
         """The method whose paired lead over every other exceeds the error, if there is one."""
         if self._verdicts.get(row, (-1,))[0] != row.count:
-            first, *others = self.ranking(row) or [None]
-            leads = (self.lead(row, first, other) for other in others if first)
-            clear = bool(others) and all(lead > max(margin, 1e-12) for lead, margin in leads)
-            self._verdicts[row] = row.count, first if clear else None
+            ranking = self.ranking(row)
+            leads = (self.lead(row, ranking[0], other) for other in ranking[1:])
+            clear = len(ranking) > 1 and all(lead > max(margin, 1e-12) for lead, margin in leads)
+            self._verdicts[row] = row.count, ranking[0] if clear else None
         return self._verdicts[row][1]
 
     def verdict(self, row: Row) -> str:
@@ -216,15 +222,15 @@ class Overview:
         marks = (BEST_MARK if self.best(row) == series else "") + (FAILED_MARK if cell.n_failed else "")
         return text.with_error(cell.est, cell.error) + marks
 
-    def table(self, rows: list[Row] | None = None) -> list[list[str]]:
+    def table(self, rows: list[Row], columns: list[Series]) -> list[list[str]]:
         """Headings, then one list of texts for each row, with the count of failures in place of their mark."""
         headings = [*self.factors, *(["horizon"] if self.timed else [])]
-        for series in self.columns:
+        for series in columns:
             headings += [self.heading(series), *(["published"] if series in self.published_columns else [])]
         table = [headings]
-        for row in self.rows if rows is None else rows:
+        for row in rows:
             cells = [*map(level_text, row.levels), *([text.number(row.horizon)] if self.timed else [])]
-            for series in self.columns:
+            for series in columns:
                 failed = (cell := row.cell(series)) and cell.n_failed
                 cells.append(self.cell_text(row, series) + (f"{failed}" if failed else ""))
                 if series in self.published_columns:

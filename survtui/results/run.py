@@ -1,6 +1,7 @@
 """A run's results, read from its folder and kept up to date."""
 
 import io
+import shlex
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -106,6 +107,11 @@ class Results:
         failures = self.describe_failures()
         counts = "" if failures == "none" else " !N beside a value counts the replicates left out of it."
         return [*notes, f"Failed replicates: {failures}.{counts}"]
+
+    def rerun_command(self, from_inside: bool = False) -> str:
+        study = self.folder.study_file.name if from_inside else str(self.folder.study_file)
+        plugins = [word for name in self.manifest.plugins.values() for word in ("--plugin", name)]
+        return shlex.join(["survtui", "run", study, *plugins])
 
     def export(self, to: str | Path | None = None) -> list[Path]:
         """Write the CSV files, by default into the run's folder."""

@@ -34,7 +34,9 @@ def as_csv(sample: Sample, variables: Variables) -> Iterator[str]:
     step = max(_CELLS_AT_ONCE // (len(variables) + 4), len(sample.time) // 50, 1)
     for start in range(0, len(sample.time), step):
         texts = [
-            map(repr, column) if isinstance(column[0], float | int) else map({c: spreadsheet_safe(c) for c in set(column)}.get, column)
+            map(repr, column)
+            if isinstance(column[0], float | int)
+            else map({c: spreadsheet_safe(c) for c in set(column)}.get, column)
             for column in columns(sample, variables, slice(start, start + step))
         ]
         yield "\n".join(map(",".join, zip(*texts))) + "\n"

@@ -129,6 +129,11 @@ class ScenarioResults:
             return np.empty(0, int)
         return np.flatnonzero(self._codes[: self.target].any(axis=1)) + 1
 
+    def reason_of(self, replicate: int) -> tuple[str, str]:
+        """Why the replicate as a whole failed, or "ok"."""
+        codes = self._codes
+        return list(self.reasons)[int(codes[replicate - 1, 0]) if codes is not None and replicate <= len(codes) else 0]
+
     def failures(self) -> Counter[tuple[str, str]]:
         """How many replicates each method failed in, by status."""
         found: Counter[tuple[str, str]] = Counter()

@@ -64,7 +64,9 @@ class Ann(Method):
 
 class DeepSurv(_PartialLikelihood):
     hidden: int = setting(8, "Hidden units.", ge=1, le=256)
-    decay: float = setting(7, "Penalty: decay x the sum of squared weights, the hidden biases counting a twentieth.", ge=0)
+    decay: float = setting(
+        7, "Penalty: decay x the sum of squared weights, the hidden biases counting a twentieth.", ge=0
+    )
     iterations: int = setting(200, "Most quasi-Newton steps.", ge=1, le=100_000)
 
 
@@ -125,12 +127,8 @@ MODELS: dict[str, Model] = {
         _CURVES,
         DeepSurv,
     ),
-    "kaplan_meier": Model(
-        "One curve for everyone: the floor.", "models.kaplan_meier:fit", _CURVES & ~Output.SPREAD
-    ),
-    "truth": Model(
-        "The true risk and survival curve: the ceiling.", "models.truth:fit", _REGRESSION, needs_truth=True
-    ),
+    "kaplan_meier": Model("One curve for everyone: the floor.", "models.kaplan_meier:fit", _CURVES & ~Output.SPREAD),
+    "truth": Model("The true risk and survival curve: the ceiling.", "models.truth:fit", _REGRESSION, needs_truth=True),
     "cox_draw": Model(
         "A random Weibull time around the Cox risk. It exists to reproduce the tables of Mokarram et al.",
         "models.cox_draw:fit",
@@ -139,6 +137,9 @@ MODELS: dict[str, Model] = {
         needs_truth=True,
     ),
 }
+
+# Those that can be fitted to a file and summarised.
+FIT_MODELS = ("cox", "sparse_cox", "weibull", "exponential", "lognormal", "loglogistic", "gamma", "kaplan_meier")
 
 METRICS: dict[str, Metric] = {
     "harrell_c": Metric(

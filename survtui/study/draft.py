@@ -58,9 +58,51 @@ class Draft:
             self._put_in(table[name], key, depth + 1, value)
 
     def rename(self, table: str, old: str, new: str) -> None:
-        value = self.get((table, old))
-        self.put((table, new), value)
-        self.put((table, old), None)
+        """The entry keeps its place, because the order of covariates decides their random draws."""
+        document = tomlkit.parse(self.text)
+        entries: Any = document[table]
+        names = list(entries)
+        for name in names[names.index(old) :]:
+            item = entries.item(name) if hasattr(entries, "item") else entries[name]
+            del entries[name]
+            entries[new if name == old else name] = item
+        self.replace_text(tomlkit.dumps(document))
+        for name, entry in self.factors().items():
+            self._follow_rename(name, entry, f"{table}.{old}.", f"{table}.{new}.")
+        if table == "methods" and isinstance(pairs := self.get(("evaluate", "compare")), list):
+            renamed = [
+                [new if label == old else label for label in pair] if isinstance(pair, list) else pair for pair in pairs
+            ]
+            self.put(("evaluate", "compare"), renamed)
+
+    def _follow_rename(self, name: str, entry: Any, old: str, new: str | None) -> None:
+        def moved(settings: dict[str, Any]) -> dict[str, Any]:
+            flat = dict(leaves(settings))
+            if not any(key.startswith(old) for key in flat):
+                return settings
+            return {
+                f"{new}{key.removeprefix(old)}" if key.startswith(old) else key: value
+                for key, value in flat.items()
+                if new or not key.startswith(old)
+            }
+
+        if isinstance(entry, dict):
+            self.put_factor(name, {level: moved(settings) for level, settings in entry.items()})
+        elif name.startswith(old):
+            self.put_factor(name, None)
+            if new:
+                self.put_factor(new + name.removeprefix(old), entry)
+
+    def remove(self, table: str, name: str) -> None:
+        """Remove a covariate or a method, with the factors and comparisons that name it."""
+        self.put((table, name), None)
+        for factor, entry in self.factors().items():
+            self._follow_rename(factor, entry, f"{table}.{name}.", None)
+        if table == "methods" and isinstance(pairs := self.get(("evaluate", "compare")), list):
+            self.put(
+                ("evaluate", "compare"),
+                [pair for pair in pairs if not isinstance(pair, list) or name not in pair] or None,
+            )
 
     def factors(self) -> dict[str, Any]:
         vary = self.get(("vary",))
@@ -68,7 +110,7 @@ class Draft:
 
     def put_factor(self, name: str, entry: Any) -> None:
         """Set or remove a factor, wherever and however its key is written."""
-        key = ("vary", name)
+        key: Key = ("vary", name)
         unquoted = ("vary", *name.split("."))
         if self.get(key) is None and self.get(unquoted) is not None:
             key = unquoted

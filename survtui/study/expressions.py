@@ -103,7 +103,7 @@ class _Parser:
         return node
 
     def chain(self, signs: str) -> Node:
-        operands, joins = [], []
+        operands, joins = list[Node](), list[str]()
         while True:
             operands.append(self.chain("*/") if signs == "+-" else self.power())
             if not (sign := self.take(*signs)):

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -14,10 +14,26 @@ from survtui.text import unknown
 Key: TypeAlias = tuple[str, ...]
 
 _CSV_COLUMNS = {
-    *"scenario rep method versus term stat est mcse se n_ok n_failed metric value true estimate".split(),
-    *"status message replicates censored solved_time horizon".split(),
+    *[
+        "scenario",
+        "rep",
+        "method",
+        "versus",
+        "term",
+        "stat",
+        "est",
+        "mcse",
+        "se",
+        "n_ok",
+        "n_failed",
+        "metric",
+        "value",
+        "true",
+        "estimate",
+    ],
+    *["status", "message", "replicates", "censored", "solved_time", "horizon"],
 }
-_FIXED = ("data.file", "evaluate.metrics", "evaluate.compare", "evaluate.precision")
+UNVARIED = ("data.file", "evaluate.metrics", "evaluate.compare", "evaluate.precision")
 
 
 @dataclass(frozen=True)
@@ -81,7 +97,7 @@ def read_factors(vary: object, text: str) -> tuple[Factor, ...]:
     if not isinstance(vary, dict):
         raise StudyError("vary", "must be a table")
     factors = tuple(_factor(name, entry) for name, entry in entries_of(vary, text).items())
-    owners: dict[Key | str, Factor] = {}
+    owners: dict[Sequence[str], Factor] = {}
     for factor in factors:
         if factor.column in _CSV_COLUMNS:
             raise StudyError(f"vary.{factor.name}", "is the name of a results column. Choose another")
@@ -120,7 +136,7 @@ def _varied_key(dotted: str, where: str) -> Key:
     if key[0] not in SCENARIO_TABLES or len(key) < 2:
         hint = unknown("table", key[0], SCENARIO_TABLES) if key[0] not in SCENARIO_TABLES else "name a key in it"
         raise StudyError(where, f'a varied setting is written "table.key": {hint}')
-    if dotted in _FIXED:
+    if dotted in UNVARIED:
         raise StudyError(where, f"{dotted} cannot be varied")
     return key
 

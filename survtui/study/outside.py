@@ -18,9 +18,19 @@ SUGGESTED = ("lifelines.CoxPHFitter", "lifelines.WeibullAFTFitter", "sklearn.ens
 # Only these modules are imported, because importing a module runs it.
 _MODULES = {
     "lifelines": [""],
-    "sklearn": "cross_decomposition dummy ensemble gaussian_process kernel_ridge linear_model neighbors "
-    "neural_network svm tree".split(),
-    "sksurv": "ensemble linear_model svm tree".split(),
+    "sklearn": [
+        "cross_decomposition",
+        "dummy",
+        "ensemble",
+        "gaussian_process",
+        "kernel_ridge",
+        "linear_model",
+        "neighbors",
+        "neural_network",
+        "svm",
+        "tree",
+    ],
+    "sksurv": ["ensemble", "linear_model", "svm", "tree"],
 }
 _LIFELINES_FITTERS = (
     "CoxPHFitter",

@@ -118,6 +118,7 @@ class Resolver:
         scenario = Scenario(
             number=number,
             levels=levels,
+            parameters=parameters,
             rows=rows,
             test_rows=_test_rows(data, evaluate, rows),
             folds=data.folds,
@@ -197,7 +198,7 @@ def _covariates(
     for name in parameters:
         if name in variables:
             raise StudyError(f"parameters.{name}", "is also the name of a covariate")
-    return tuple(blocks), variables, tuple(Term(name, Node("name", name), lv) for name, lv in variables.items())
+    return (tuple(blocks), variables, tuple(Term(name, Node("name", name), lv) for name, lv in variables.items()))
 
 
 def _time(raw: Any) -> Time:
@@ -290,7 +291,11 @@ def _check_together(scenario: Scenario) -> None:
     for label, method in methods.items():
         if method.model.needs_truth and scenario.time is None:
             raise StudyError(f"methods.{label}.model", f"{method.settings.model} {reason}")
-        if method.settings.model == "cox_draw" and scenario.time and scenario.time.law not in ("weibull", "exponential"):
+        if (
+            method.settings.model == "cox_draw"
+            and scenario.time
+            and scenario.time.law not in ("weibull", "exponential")
+        ):
             raise StudyError(f"methods.{label}.model", "cox_draw needs Weibull or exponential event times")
     for term in evaluate.estimate:
         if not any(term in method.estimated for method in methods.values()):

@@ -43,6 +43,7 @@ class ResolvedMethod:
 class Scenario:
     number: int
     levels: tuple[str | float, ...]
+    parameters: dict[str, float]
     rows: int
     test_rows: int
     folds: int | None

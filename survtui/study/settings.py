@@ -1,9 +1,10 @@
 """A setting is declared once, with its bounds and help. Validation, forms and the reference use that."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from survtui.errors import StudyError
@@ -53,6 +54,10 @@ def choices_of(field: FieldInfo) -> list[str]:
     return words + (["true", "false"] if bool in kinds else [])
 
 
+def is_only_text(field: FieldInfo) -> bool:
+    return all(kind in (str, type(None)) or get_origin(kind) is Literal for kind in _alternatives(field.annotation))
+
+
 def takes(field: FieldInfo, kind: type) -> bool:
     return any((get_origin(option) or option) is kind for option in _alternatives(field.annotation))
 
@@ -88,14 +93,31 @@ def validate(schema: type[AnyTable], table: object, where: str) -> AnyTable:
         checked.check()
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
-        raise StudyError(prefix + key, _describe(error, key, fields[key])) from None
+        faults = [fault for fault in error.errors() if fault["loc"][0] == key]
+        raise StudyError(prefix + key, _describe(faults, fields[key])) from None
     except StudyError as error:
         raise StudyError(prefix + error.key, error.problem) from None
     return checked
 
 
-def _describe(error: ValidationError, key: str, field: FieldInfo) -> str:
-    faults = [fault for fault in error.errors() if fault["loc"][0] == key]
+def problem_with(field: FieldInfo, value: object) -> str | None:
+    """What is wrong with one value, whatever the rest of its table holds."""
+    if isinstance(value, str) and value.strip().lower() in choices_of(field):
+        return None
+    try:
+        _adapter(field).validate_python(value)
+    except ValidationError as error:
+        return _describe(error.errors(), field)
+    return None
+
+
+@cache
+def _adapter(field: FieldInfo) -> TypeAdapter[Any]:
+    annotation: Any = Annotated[field.annotation, *field.metadata, None]
+    return TypeAdapter(annotation, config=ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True))
+
+
+def _describe(faults: list[Any], field: FieldInfo) -> str:
     first = faults[0]
     if first["type"] == "missing":
         return f"is required. {field.description}"

@@ -1,5 +1,6 @@
 """TOML as people write it: single values, and the order of keys in a file."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +11,8 @@ from tomlkit.items import AbstractTable
 
 def parse_value(text: str) -> Any:
     """A TOML value, or the text itself when it is not one: `weibull` needs no quotes."""
+    if re.fullmatch(r"\s*[-+]?(\.\d+|\d+\.)\s*", text):
+        return float(text)  # people type .5, which TOML does not allow
     try:
         parsed = tomllib.loads(f"value = {text}")
     except (ValueError, RecursionError):

@@ -1,0 +1,1 @@
+"""A run as a report, in HTML, Markdown or LaTeX."""

@@ -1,0 +1,120 @@
+"""What a report says. It holds summaries only, never a row of data."""
+
+from collections.abc import Iterator
+
+from survtui import text
+from survtui.engine.setup import study_of
+from survtui.errors import SurvtuiError
+from survtui.report import figures
+from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
+from survtui.report.methods import methods_section
+from survtui.results import plots
+from survtui.results.overview import Measure, Overview, measures_of, most_selected, scenario_name
+from survtui.results.run import Results
+
+_MOST_PANELS = 12
+_MOST_ROWS = 300
+_MOST_COLUMNS = 5  # besides the factors, so that a table fits a page
+_PLOTTED_MEASURES = ("bias", "cover", "power")
+
+
+def report_parts(results: Results) -> Iterator[Part]:
+    manifest = results.manifest
+    yield Heading(1, manifest.title or manifest.name)
+    if results.done < results.total:
+        yield Paragraph(f"This run is unfinished: it has {results.done:,} of {results.total:,} replicates.")
+    try:
+        yield from methods_section(study_of(results.folder), results)
+    except SurvtuiError as error:
+        yield Paragraph(f"The methods cannot be described here: {error}.")
+
+    yield Heading(2, "Results")
+    yield Paragraph(" ".join(results.footnotes()))
+    for measure in measures_of(results):
+        yield from _measure(results, measure)
+    yield from _zip_plots(results)
+    yield from _selections(results)
+    if failures := results.failures().most_common():
+        yield Heading(3, "Failures")
+        rows = [[method, status, f"{total:,}"] for (method, status), total in failures]
+        yield Table("Failed replicates, by method and cause.", [["method", "status", "replicates"], *rows])
+
+    yield Heading(2, "Reproducing this study")
+    versions = {**manifest.versions, **manifest.numerics}
+    yield Bullets([f"{name}: {version}" for name, version in versions.items()])
+    yield Paragraph(f"The run started at {manifest.created}. In its folder, this command runs it again:")
+    yield Code(results.rerun_command(from_inside=True))
+
+
+def _measure(results: Results, measure: Measure) -> Iterator[Part]:
+    overview = Overview(results, measure)
+    rows = overview.rows[:_MOST_ROWS]
+    yield Heading(3, measure.title)
+    if len(rows) == 1 and (verdict := overview.verdict(rows[0])):
+        yield Paragraph(verdict)
+    caption = f"{measure.title}, ± {overview.error_name}."
+    if overview.published_columns and results.manifest.published:
+        caption += f" Published values: {results.manifest.published['source']}."
+    if len(overview.rows) > len(rows):
+        caption += f" These are the first {len(rows)} scenarios; summary.csv has all."
+    methods, pairs = ([s for s in overview.columns if bool(s.versus) == paired] for paired in (False, True))
+    for columns, suffix in ((methods, ""), (pairs, " Paired comparisons.")):
+        for start in range(0, len(columns), _MOST_COLUMNS):
+            yield Table(caption + suffix, overview.table(rows, columns[start : start + _MOST_COLUMNS]))
+    if results.done and (measure.stat in results.manifest.metrics or measure.stat in _PLOTTED_MEASURES):
+        yield from _figures(overview)
+
+
+def _figures(overview: Overview) -> Iterator[Part]:
+    title, bars = overview.measure.title, f"Bars are ± 1.96 {overview.error_name}."
+    if not overview.factors:
+        yield Figure(
+            f"{title}, by method. {bars}", figures.panels([plots.by_method(overview, overview.rows[0])], title)
+        )
+        return
+    sizes = [len({row.levels[index] for row in overview.rows}) for index in range(len(overview.factors))]
+    along = sizes.index(max(sizes))
+    starts = [row for row in overview.rows if row.levels[along] == overview.rows[0].levels[along]]
+    factor, averaged, shown = overview.factors[along], "", overview
+    if len(starts) > _MOST_PANELS:
+        others = [other for other in overview.factors if other != factor]
+        shown, averaged = (
+            Overview(overview.results, overview.measure, others),
+            f", averaged over {text.listing(others)}",
+        )
+        starts = shown.rows[:1]
+    drawn = [plots.by_factor(shown, factor, row) for row in starts]
+    yield Figure(f"{title}, by {factor}{averaged}. {bars}", figures.panels(drawn, title))
+    if len(overview.factors) > 1:
+        caption = f"{title} in every scenario: a nested-loop plot. The staircases below show each factor's level."
+        yield Figure(caption, figures.nested_loop(overview))
+
+
+def _zip_plots(results: Results) -> Iterator[Part]:
+    for term in results.manifest.scenarios[0].true:
+        drawn, across = list[plots.Plot](), 1
+        for scenario in results.scenarios:
+            row = [plot for method in results.manifest.methods if (plot := plots.zip_plot(scenario, method, term, 300))]
+            if drawn and len(drawn) + len(row) > _MOST_PANELS:
+                break
+            for plot in row:
+                plot.title = f"{scenario_name(results.manifest.factors, scenario.info.levels)}\n{plot.title}".strip()
+            drawn, across = drawn + row, max(across, len(row))
+        if drawn:
+            yield Heading(3, f"Confidence intervals for {term}")
+            caption = "Zip plots of the first scenarios. With right coverage, only intervals above the dashed line miss the truth."
+            yield Figure(caption, figures.zip_plots(drawn, 4 if across % 2 == 0 else 3))
+
+
+def _selections(results: Results) -> Iterator[Part]:
+    drawn = {
+        f"{scenario_name(results.manifest.factors, scenario.info.levels)}\n{method}".strip(): terms
+        for scenario in results.scenarios[:_MOST_PANELS]
+        for method, terms in most_selected(scenario, 10).items()
+    }
+    if drawn:
+        yield Heading(3, "Selected covariates")
+        yield Figure(
+            "The covariates that are selected most often.",
+            figures.selection_bars(dict([*drawn.items()][:_MOST_PANELS])),
+        )

@@ -1,0 +1,160 @@
+"""Render a report's parts. `place` saves or embeds a figure, and returns how to refer to it."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
+from survtui.text import printable
+
+Place = Callable[[Figure], str]
+
+_CSS = """
+body { font: 16px/1.55 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 56rem; margin: 2.5rem auto; padding: 0 1.2rem; }
+h1 { line-height: 1.2; } h2 { margin-top: 2.4rem; border-bottom: 1px solid #d5dae1; } h3 { margin: 1.8rem 0 .4rem; }
+figure { margin: 1.4rem 0; overflow-x: auto; } figcaption { color: #566070; font-size: .88rem; margin: .4rem 0; }
+img { width: 100%; height: auto; } li, p { overflow-wrap: anywhere; }
+table { border-collapse: collapse; font-size: .86rem; font-variant-numeric: tabular-nums; border-block: 2px solid #1c2430; }
+th, td { padding: .15rem .6rem; text-align: left; white-space: nowrap; } th { border-bottom: 1px solid #1c2430; }
+tbody tr:nth-child(even) { background: #f3f5f8; } pre { background: #f3f5f8; padding: .7rem 1rem; overflow-x: auto; }
+"""
+
+
+def as_html(parts: list[Part], place: Place) -> str:
+    def tag(name: str, content: str) -> str:
+        return f"<{name}>{html.escape(printable(content))}</{name}>"
+
+    def row(cell_tag: str, cells: Iterable[str]) -> str:
+        return f"<tr>{''.join(tag(cell_tag, cell) for cell in cells)}</tr>\n"
+
+    def render(part: Part) -> str:
+        match part:
+            case Heading(level, text):
+                return tag(f"h{level}", text)
+            case Paragraph(text):
+                return tag("p", text)
+            case Bullets(items):
+                return f"<ul>{''.join(tag('li', item) for item in items)}</ul>"
+            case Code(text):
+                return tag("pre", text)
+            case Table(caption, rows):
+                body = "".join(row("td", cells) for cells in rows[1:])
+                table = f"<table><thead>{row('th', rows[0])}</thead><tbody>{body}</tbody></table>"
+                return f"<figure>{tag('figcaption', caption)}{table}</figure>"
+            case Figure(caption, _):
+                return f'<figure><img alt="{html.escape(caption)}" src="{place(part)}">{tag("figcaption", caption)}</figure>'
+
+    title = tag("title", next(part.text for part in parts if isinstance(part, Heading)))
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">{title}<style>{_CSS}</style>'
+    return (
+        f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n'
+        + "\n".join(map(render, parts))
+        + "\n</body></html>\n"
+    )
+
+
+def _markdown_text(text: str) -> str:
+    text = re.sub(r"[\\`*\[\]|#$~^@!]|(?<!\w)_|_(?![^\W_])", r"\\\g<0>", " ".join(printable(text).split()))
+    return html.escape(text, quote=False)
+
+
+def as_markdown(parts: list[Part], place: Place) -> str:
+    def block(text: str) -> str:
+        """Text at the start of a line must not open a list or a rule."""
+        return re.sub(r"^(\d*)([-+=]|(?<=\d)[.)](?= ))", r"\1\\\2", _markdown_text(text))
+
+    def render(part: Part) -> str:
+        match part:
+            case Heading(level, text):
+                return f"{'#' * level} {_markdown_text(text)}"
+            case Paragraph(text):
+                return block(text)
+            case Bullets(items):
+                return "\n".join(f"- {block(item)}" for item in items)
+            case Code(text):
+                return "    " + printable(text).replace("\n", "\n    ")
+            case Table(caption, rows):
+                lines = [f"| {' | '.join(map(_markdown_text, cells))} |" for cells in rows]
+                return "\n".join([block(caption), "", lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
+            case Figure(caption, _):
+                return f"![{_markdown_text(caption)}]({place(part)})\n\n{block(caption)}"
+
+    return "\n\n".join(map(render, parts)) + "\n"
+
+
+_LATEX_SIGNS = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*"},  # after \\ or \item these would be read as options
+    **{sign: f"{sign}{{}}" for sign in "-,"},  # no ligatures
+    **{
+        sign: f"\\text{name}{{}}"
+        for sign, name in zip(
+            '\\~^<>|"`', ["backslash", "asciitilde", "asciicircum", "less", "greater", "bar", "quotedbl", "asciigrave"]
+        )
+    },
+    **{sign: f"$\\{name}$" for sign, name in zip("±×≤≥≠≈∞", ["pm", "times", "leq", "geq", "neq", "approx", "infty"])},
+    "−": "$-$",
+    "–": "--",
+    "—": "---",
+    "’": "'",
+    "“": "``",
+    "”": "''",
+}
+_LATEX_START = r"""\documentclass[a4paper]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern,booktabs,longtable,graphicx}
+\usepackage[margin=2cm]{geometry}
+\setlength{\parindent}{0pt}\setlength{\parskip}{6pt}\setlength{\tabcolsep}{4pt}\setlength{\LTcapwidth}{\textwidth}
+\sloppy
+\begin{document}
+"""
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX_SIGNS:
+        return _LATEX_SIGNS[character]
+    if character < "\u0100" or character in "ĀāĂăĄąĆćČčĎďĐđĘęĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž€":
+        return character
+    name = unicodedata.name(character, "")
+    if name.startswith("GREEK SMALL LETTER ") and "α" <= character <= "ω" and character not in "ος":
+        return f"$\\{name.split()[-1].lower().replace('lamda', 'lambda')}$"
+    if character in "ΓΔΘΛΞΠΣΦΨΩ":
+        return f"$\\{name.split()[-1].title().replace('Lamda', 'Lambda')}$"
+    return f"{{[}}U+{ord(character):04X}{{]}}"  # pdfLaTeX has no glyph for it, and would stop
+
+
+def _latex_text(text: str) -> str:
+    return "".join(map(_latex_character, " ".join(printable(text).split())))
+
+
+def as_latex(parts: list[Part], place: Place) -> str:
+    def render(part: Part) -> str:
+        match part:
+            case Heading(1, text):
+                return f"\\begin{{center}}\\LARGE {_latex_text(text)}\\end{{center}}"
+            case Heading(level, text):
+                return f"\\{'sub' * (level - 2)}section*{{{_latex_text(text)}}}"
+            case Paragraph(text):
+                return _latex_text(text)
+            case Bullets(items):
+                return "\n".join(
+                    ["\\begin{itemize}", *(f"\\item {_latex_text(item)}" for item in items), "\\end{itemize}"]
+                )
+            case Code(text):
+                return f"\\texttt{{{_latex_text(text)}}}"
+            case Table(caption, rows):
+                head, *body = (" & ".join(map(_latex_text, cells)) + " \\\\" for cells in rows)
+                width = sum(max(map(len, column)) + 2 for column in zip(*rows))
+                size = "small" if width < 100 else "scriptsize" if width < 135 else "tiny"
+                start = f"{{\\{size}\\begin{{longtable}}{{{'l' * len(rows[0])}}}"
+                rule = f"\\toprule {head} \\midrule"
+                title = f"\\caption{{{_latex_text(caption)}}} \\\\ {rule} \\endfirsthead {rule} \\endhead"
+                return "\n".join([start, title, *body, "\\bottomrule\\end{longtable}}"])
+            case Figure(caption, _):
+                picture = f"\\includegraphics[width=\\textwidth]{{{place(part)}}}"
+                return (
+                    f"\\begin{{figure}}[!htbp]\\centering{picture}\n\\caption{{{_latex_text(caption)}}}\\end{{figure}}"
+                )
+
+    return _LATEX_START + "\n\n".join(map(render, parts)) + "\n\\end{document}\n"

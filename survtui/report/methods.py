@@ -1,0 +1,154 @@
+"""The methods section, in the order that Morris, White and Crowther (2019) recommend."""
+
+from collections.abc import Iterator
+
+from survtui import text
+from survtui.report.document import Bullets, Heading, Paragraph, Part
+from survtui.results import measures
+from survtui.results.overview import level_text
+from survtui.results.run import Results
+from survtui.study.catalog import METRICS
+from survtui.study.factors import Key
+from survtui.study.loading import Study
+from survtui.study.scenario import Scenario
+from survtui.study.settings import Table
+
+_EFFECTS = {"ph": "multiplies the hazard by exp(risk)", "aft": "multiplies the event time by exp(-risk)"}
+
+
+def methods_section(study: Study, results: Results) -> Iterator[Part]:
+    first = study.scenarios[0]
+    varied = {key for factor in study.factors for key in factor.keys()}
+    yield Heading(2, "Methods")
+    yield Heading(3, "Aims")
+    yield Paragraph(study.description or f"To compare {text.listing(results.manifest.methods, 100)}.")
+
+    yield Heading(3, "Data-generating mechanism")
+    yield from _simulated(first, varied) if first.time else _resampled(first, varied)
+    counts = sorted({scenario.count for scenario in results.scenarios})
+    each = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
+    stopping = f" A scenario stopped once its Monte Carlo error was at most {first.evaluate.precision}."
+    design = f"{text.count(len(study.scenarios), 'scenario')}, with {each} replicates each, from the seed {study.seed}"
+    yield Paragraph(f"The study has {design}.{stopping if first.evaluate.precision else ''}")
+    if study.factors:
+        yield Paragraph("The scenarios are all combinations of these factors.")
+        yield Bullets(_factors(study))
+
+    yield Heading(3, "Estimands")
+    if first.evaluate.estimate:
+        targets = [f"{term} (true value: {value})" for term, value in first.evaluate.estimate.items()]
+        yield Paragraph(f"The log hazard ratio of {text.listing(targets, 100)}.")
+    if first.evaluate.metrics:
+        targets = ["prediction for rows that were not used in fitting"] * any(
+            METRICS[m].needs_test_rows for m in first.evaluate.metrics
+        )
+        targets += ["the set of covariates that a model keeps"] * any(
+            not METRICS[m].needs_test_rows for m in first.evaluate.metrics
+        )
+        yield Paragraph(f"The metrics assess {', and '.join(targets)}.")
+
+    yield Heading(3, "Methods of analysis")
+    methods = {method.label: method for scenario in reversed(study.scenarios) for method in scenario.methods}
+    yield Bullets(
+        [
+            f"{label}: {'The model varies by scenario.' if ('methods', label, 'model') in varied else method.model.help} "
+            f"({_settings(method.settings, ('methods', label), varied)})"
+            for label, method in methods.items()
+        ]
+    )
+    yield Heading(3, "Performance measures")
+    yield from _performance(first)
+
+
+def _settings(table: Table, where: Key, varied: set[Key], *left_out: str) -> str:
+    shown = []
+    for name, value in table.model_dump(exclude=set(left_out)).items():
+        if (*where, name) in varied:
+            shown.append(f"{name} varies")
+        elif value not in (None, [], "0") and (
+            value != 0 or name in ("mean", "low", "meanlog", *table.model_fields_set)
+        ):
+            shown.append(f"{name} = {', '.join(map(level_text, value if isinstance(value, list) else [value]))}")
+    return "; ".join(shown)
+
+
+def _source(scenario: Scenario) -> str:
+    cohort = scenario.cohort
+    assert cohort
+    return f"{len(cohort.row_numbers):,} complete rows of a data file, with the covariates {text.listing(cohort.variables, 40)}"
+
+
+def _simulated(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:
+    time, censoring = scenario.time, scenario.censoring
+    assert time
+    size = "varies in size" if ("data", "n") in varied else f"has {scenario.rows:,} rows"
+    share = "a varying share" if ("data", "test") in varied else f"{scenario.test_rows / scenario.rows:.0%}"
+    held_out = (
+        f", and {share} of its rows are held out for testing"
+        if scenario.test_rows or ("data", "test") in varied
+        else ""
+    )
+    yield Paragraph(f"Each data set {size}{held_out}.")
+    items = [f"Covariates are drawn with replacement from {_source(scenario)}."] if scenario.cohort else []
+    for block in scenario.blocks:
+        names = block.names[0] if len(block.names) == 1 else f"{block.names[0]} to {block.names[-1]}"
+        name = block.names[0][:-1] if getattr(block.settings, "count", None) else block.names[0]
+        items.append(f"{names}: {_settings(block.settings, ('covariates', name), varied, 'count')}.")
+    formula = "" if ("time", "law") in varied else f" {type(time).__doc__}"
+    items.append(f"Event times: {_settings(time, ('time',), varied, 'risk', 'effect')}.{formula}")
+    effect = "acts in a way that varies" if ("time", "effect") in varied else _EFFECTS[time.effect]
+    items.append(f"The risk {'varies by scenario' if ('time', 'risk') in varied else f'is {time.risk}'}. It {effect}.")
+    if fixed := [
+        f"{name} = {value:g}" for name, value in scenario.parameters.items() if ("parameters", name) not in varied
+    ]:
+        items.append(f"Parameters: {'; '.join(fixed)}.")
+    solved = " The censoring time is solved to give that expected fraction." if censoring.fraction is not None else ""
+    items.append(f"Censoring: {_settings(censoring, ('censoring',), varied) or 'none'}.{solved}")
+    yield Bullets(items)
+
+
+def _resampled(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:
+    assert scenario.cohort
+    scheme = (
+        f"{scenario.folds}-fold cross-validation"
+        if scenario.folds
+        else f"split that holds out {scenario.test_rows:,} rows"
+    )
+    if {("data", "folds"), ("data", "test")} & varied:
+        scheme = "cross-validation" if scenario.folds else "split"
+    yield Paragraph(
+        f"The data are {_source(scenario)}, and {int(scenario.cohort.event.sum()):,} events. Each replicate is a fresh "
+        f"{scheme}, stratified on the event. Scaling, selection and tuning see the training rows only. "
+        + " ".join(scenario.cohort.notices)
+    )
+
+
+def _factors(study: Study) -> list[str]:
+    items = []
+    for factor in study.factors:
+        if not factor.labelled:
+            items.append(f"{factor.name}: {', '.join(map(level_text, factor.levels))}")
+            continue
+        for level, change in zip(factor.levels, factor.changes):
+            settings = "; ".join(f"{'.'.join(key)} = {value}" for key, value in change.items())
+            items.append(f"{factor.name} = {level}: {settings or 'the settings above'}")
+    return items
+
+
+def _performance(scenario: Scenario) -> Iterator[Part]:
+    items = [f"{METRICS[name].title}: {METRICS[name].help}" for name in scenario.evaluate.metrics]
+    if "auc_median" in scenario.evaluate.metrics and scenario.evaluate.compare:
+        items.append("DeLong's paired test of two ROC areas: its mean p-value, and how often p < 0.05.")
+    if scenario.evaluate.estimate:
+        items.append(f"For each estimand: {'; '.join(measures.TITLES[name] for name in measures.OWN)}.")
+    yield Bullets(items)
+    error = "Each figure is given with its Monte Carlo standard error (MCSE)."
+    if scenario.time is None:
+        error = (
+            "Resamples of one data set are not independent, so each figure is given with the corrected resampled "
+            "standard error of Nadeau and Bengio (2003)."
+        )
+    yield Paragraph(
+        f"{error} A failed fit is counted and left out, and its data set is not redrawn. "
+        "Differences are paired, over the replicates in which both methods succeeded."
+    )

@@ -1,0 +1,118 @@
+"""A second process for everything that compiles or fits, so that the app never waits and never crashes with it."""
+
+import asyncio
+import os
+import pickle
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pkgutil import resolve_name
+from typing import Any
+
+from survtui.engine.launch import python_command
+from survtui.errors import SurvtuiError, explain
+
+_PATIENCE = 1.5  # seconds that an abandoned call may go on before its process is replaced
+
+
+class Helper:
+    def __init__(self, on_compiling: Callable[[bool], None]) -> None:
+        self._on_compiling, self._compiling = on_compiling, False
+        self._process: asyncio.subprocess.Process | None = None
+        self._turn = asyncio.Lock()
+        self._abandoned: asyncio.Task[Any] | None = None
+
+    async def call(self, function: str, *arguments: Any) -> Any:
+        """Call a function of survtui, named as "module:function"."""
+        async with self._turn:
+            await self._wait_out_abandoned()
+            exchange = asyncio.create_task(self._exchange(function, arguments))
+            try:
+                answer = await asyncio.shield(exchange)
+            except asyncio.CancelledError:
+                self._abandoned = exchange
+                raise
+        if isinstance(answer, SurvtuiError):
+            raise answer
+        return answer
+
+    async def _wait_out_abandoned(self) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        while self._abandoned and not self._abandoned.done():
+            if time.monotonic() > deadline and not self._compiling:
+                self.end()
+            await asyncio.wait([self._abandoned], timeout=0.1)
+
+    async def _exchange(self, function: str, arguments: tuple[Any, ...]) -> Any:
+        from survtui.study import plugins
+
+        if self._process is None:
+            command, environment = python_command("survtui.tui.helper")
+            pipe = asyncio.subprocess.PIPE
+            self._process = await asyncio.create_subprocess_exec(
+                *command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=asyncio.subprocess.DEVNULL,
+                env=environment,
+                start_new_session=True,
+            )
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests and answers
+        try:
+            requests.write(pickle.dumps((list(plugins.loaded.values()), function, arguments)))
+            while not (size := int.from_bytes(await answers.readexactly(8))):
+                self._set_compiling(True)
+            return pickle.loads(await answers.readexactly(size))
+        except (asyncio.IncompleteReadError, ConnectionError):
+            self.end()
+            return SurvtuiError("the process that was doing this died. Is memory short?")
+        finally:
+            self._set_compiling(False)
+
+    def _set_compiling(self, compiling: bool) -> None:
+        if compiling != self._compiling:
+            self._compiling = compiling
+            self._on_compiling(compiling)
+
+    def end(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(ProcessLookupError):
+                process.kill()
+
+    async def close(self) -> None:
+        process = self._process
+        self.end()
+        if process:
+            await process.wait()
+
+
+def _serve() -> None:
+    from survtui.engine.local_pool import exit_with_parent
+    from survtui.numerics.jit import when_compiling
+    from survtui.study import plugins
+
+    exit_with_parent(os.getppid())
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a plugin prints must not be taken for an answer
+
+    def send(content: bytes) -> None:
+        answers.write(len(content).to_bytes(8) + content)
+        answers.flush()
+
+    when_compiling(lambda: send(b""))
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        loaded, function, arguments = pickle.load(requests)
+        try:
+            for plugin in loaded:
+                plugins.activate(plugin)
+            answer = resolve_name(f"survtui.{function}")(*arguments)
+        except Exception as error:
+            answer = error if isinstance(error, SurvtuiError) else SurvtuiError(explain(error))
+        send(pickle.dumps(answer))
+
+
+if __name__ == "__main__":
+    _serve()

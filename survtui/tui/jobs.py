@@ -1,0 +1,45 @@
+"""What the helper process does for the Design, Run and Results screens."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from survtui import text
+from survtui.engine import preview
+from survtui.models.base import Outcomes
+from survtui.models.kaplan_meier import Curve
+from survtui.results.overview import scenario_name
+from survtui.results.plots import Plot, survival_plot
+from survtui.results.run import Results
+from survtui.store.folder import RunFolder
+from survtui.study.loading import Study, parse_study
+
+
+@lru_cache(maxsize=1)
+def _study(study_text: str, folder: Path) -> Study:
+    return parse_study(study_text, folder=folder)
+
+
+def preview_scenario(study_text: str, folder: Path, number: int) -> tuple[Plot, list[tuple[str, str]]]:
+    study = _study(study_text, folder)
+    sampler = preview.sampler_of(study, number)
+    facts, sample = preview.scenario_facts(sampler), preview.draw(sampler, 1)
+    plot = survival_plot({"": Curve(Outcomes(sample.time, sample.event))}, with_band=False)
+    plot.title = scenario_name([factor.column for factor in study.factors], sampler.scenario.levels)
+    figures = [("Censored", f"{facts.censored:.1%}"), ("Events", f"{facts.events:,.0f} of {facts.rows:,}")]
+    if facts.calibration.horizon:
+        figures.append(("Horizon", text.number(facts.calibration.horizon)))
+    return plot, [*figures, ("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]
+
+
+def expected_seconds(study_text: str, folder: Path, workers: int | None) -> float:
+    return preview.expected_seconds(_study(study_text, folder), workers)
+
+
+def export_run(path: Path, to: Path) -> list[Path]:
+    return Results(RunFolder(path)).export(to)
+
+
+def report_run(path: Path, to: Path) -> Path:
+    from survtui.report.writing import write_report
+
+    return write_report(Results(RunFolder(path)), to)

@@ -1,0 +1,354 @@
+"""Forms for everything that a study file can say, with a live preview."""
+
+import asyncio
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from textual import events
+from textual.app import SuspendNotSupported
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widget import Widget
+from textual.widgets import Input
+
+from survtui.errors import InputError, StudyError, SurvtuiError, explain
+from survtui.study import forms, presets
+from survtui.study.factors import Key
+from survtui.study.laws import COVARIATE_LAWS
+from survtui.study.loading import parse_toml
+from survtui.study.toml_text import split_commas
+from survtui.tui.dialogs import Ask, Pick, Prompt
+from survtui.tui.editing import Editing
+from survtui.tui.screens.page import Page, flow
+from survtui.tui.widgets.form import FieldRow, Form
+from survtui.tui.widgets.preview import Preview
+from survtui.tui.widgets.tabs import Plain, Tabs
+
+_HINTS = {
+    "Study": "Ctrl+N adds a parameter.",
+    "Covariates": "Ctrl+N adds a covariate, and F8 removes this one.",
+    "Methods": "Ctrl+N adds a method, and F8 removes this one.",
+    "Censoring": "Leave these empty for no censoring.",
+    "Factors": "Typing 1, 2, 3 into any field makes it a factor. Ctrl+N adds a labelled level, "
+    "which can change several settings at once, and F8 removes one.",
+}
+_SETTLE_SECONDS = 0.15
+
+
+class DesignPage(Page):
+    NAME = "Design"
+    HELP = (
+        "Up and Down move between fields, and PgUp and PgDn between sections. Enter on a field marked ▾ lists its choices. "
+        "Typing 1, 2, 3 into a field makes it a factor, marked ×3. Grey text is a default. "
+        "Esc leaves the field, so that the digits and q work as keys; F2 to F6 change screen at any time."
+    )
+    BINDINGS = [
+        Binding("pagedown", "section(1)", "Section", tooltip="The next section"),
+        Binding("pageup", "section(-1)", "Previous section", show=False),
+        Binding("ctrl+r", "run", "Run", tooltip="Run the study as it stands"),
+        Binding("ctrl+s", "save", "Save", tooltip="Save the study"),
+        Binding("f12", "save(True)", "Save as", show=False, tooltip="Save under another name"),
+        Binding("ctrl+n", "add", "Add", tooltip="Add a parameter, covariate, method or level"),
+        Binding("f8", "remove", "Remove", show=False, tooltip="Remove this covariate, method, factor or level"),
+        Binding("ctrl+z", "undo", "Undo", show=False, tooltip="Undo the last edit"),
+        Binding("ctrl+g", "go_to_problem", "Go to the error", show=False),
+        Binding("f7", "next_scenario", "Next preview", show=False, tooltip="Preview the next scenario"),
+        Binding("ctrl+o", "editor", "Editor", tooltip="Open the TOML in $EDITOR"),
+        Binding("up", "step(-1)", show=False, system=True),
+        Binding("down", "step(1)", show=False, system=True),
+        Binding("escape", "leave_field", show=False, system=True),
+    ]
+
+    def parts(self) -> Iterator[Widget]:
+        self._tabs, self._form, self._preview = (Tabs(forms.SECTIONS, "Study", id="sections"), Form(), Preview())
+        self._help, self._building = Plain(id="help"), asyncio.Lock()
+        self._shown: Editing | None = None
+        self._problem: StudyError | None = None
+        self._scenario, self._last_edited = 0, Key()
+        yield from (self._tabs, Horizontal(self._form, self._preview), self._help)
+
+    @property
+    def _editing(self) -> Editing:
+        if self.app.editing is None:
+            self.app.editing = Editing(forms.NEW_STUDY, "new-study")
+        return self.app.editing
+
+    def update_view(self) -> None:
+        if self._shown is not self._editing:
+            self._shown, self._scenario, self._tabs.current = self._editing, 0, "Study"
+            self.call_next(self._rebuild)
+            self._check()
+        self.show_subject(self._editing.name + " (unsaved)" * self._editing.is_changed)
+
+    async def _rebuild(self, focus: Key | None = None) -> None:
+        async with self._building:
+            draft, section = self._editing.draft, self._tabs.current
+            groups = await asyncio.to_thread(forms.groups_of, draft, section)  # an outside class is slow to import
+            await self._form.fill(groups, draft, _HINTS.get(section, ""))
+            self._show_problems()
+            rows = self._form.rows
+            self._help.say("")
+            if row := next((row for row in rows if row.field.key == focus), rows[0] if rows else None):
+                self.set_focus(row.input)
+
+    def _check(self) -> None:
+        self.show_subject(self._editing.name + " (unsaved)" * self._editing.is_changed)
+        self.work_on(self._validate_and_preview)
+
+    async def _validate_and_preview(self) -> None:
+        await asyncio.sleep(_SETTLE_SECONDS)
+        editing = self._editing
+        try:
+            study = await asyncio.to_thread(editing.study)
+            self._problem = None
+            self._show_problems()
+            total = len(study.scenarios)
+            await self._preview.compute(study.text, editing.folder, self._scenario % total + 1, total)
+        except SurvtuiError as error:
+            self._problem = error if isinstance(error, StudyError) else StudyError("", str(error))
+            self._show_problems()
+            self._preview.show_problem(f"{self._problem}\n\nCtrl+G goes there.")
+
+    def on_compiling(self) -> None:
+        if self.app.is_compiling and not self._problem:
+            self._preview.show_compiling()
+
+    def _problem_row(self) -> FieldRow | None:
+        key = self._problem.key if self._problem else ""
+        keys = (key, key.removeprefix("vary.")) if self._tabs.current != "Factors" else (key, f"vary.{key}")
+        return next((row for row in self._form.rows if row.field.dotted in keys), None)
+
+    def _show_problems(self) -> None:
+        at_fault = self._problem_row()
+        for row in self._form.rows:
+            row.show_state(self._editing.draft, self._problem.problem if self._problem and row is at_fault else "")
+        self._tabs.flagged = forms.section_of(self._problem.key) if self._problem else ""
+        self._tabs.redraw()
+
+    def _change(self, what: Key, change: partial[None]) -> None:
+        """A run of edits to one field is undone together."""
+        editing, before = self._editing, self._editing.draft.text
+        try:
+            change()
+        except Exception as error:  # tomlkit cannot edit every way of writing a table
+            editing.draft.replace_text(before)
+            raise (
+                error
+                if isinstance(error, InputError)
+                else InputError(f"{explain(error)}. Ctrl+O opens the file itself")
+            ) from None
+        if editing.draft.text != before:
+            if not what or what != self._last_edited:
+                editing.history.append(before)
+            self._last_edited = what
+            self._check()
+
+    def _write(self, row: FieldRow) -> None:
+        if row.input.value != row.written and self._shown is self.app.editing:
+            try:
+                self._change(row.field.key, partial(row.field.write, self._editing.draft, row.input.value))
+                row.typing_problem = ""
+            except InputError as error:
+                row.typing_problem = str(error)
+            row.written = row.input.value
+            row.needs_rebuild = row.field.shapes_form and not row.typing_problem
+            row.show_state(self._editing.draft, "")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if (row := self._form.row_of(event.input)) and row.field.kind != "name":  # a name counts once it is whole
+            self._write(row)
+
+    async def _commit(self, row: FieldRow | None, then: Key | None = None) -> None:
+        """Finish with a field. A new name, law or model changes the form around it."""
+        if row is None:
+            return
+        self._write(row)
+        if row.needs_rebuild:
+            row.needs_rebuild, key = False, row.field.key
+            if row.field.kind != "name":
+                self._change(key, partial(forms.drop_what_no_longer_applies, self._editing.draft, key[:-1]))
+            elif then and then[:2] == key:
+                then = (key[0], row.input.value.strip(), *then[2:])
+            await self._rebuild(then or key)
+
+    async def on_input_blurred(self, event: Input.Blurred) -> None:
+        target = self._form.row_of(self.focused)
+        await self._commit(self._form.row_of(event.input), target.field.key if target else None)
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if row := self._form.row_of(event.widget):
+            factor = row.field.varied_by(self._editing.draft)
+            extra = (
+                f" The factor {factor} overrides it."
+                if factor
+                else " Enter lists the choices."
+                if row.field.choices
+                else ""
+            )
+            self._help.say(row.field.help + extra)
+
+    async def on_input_submitted(self, event: Input.Submitted) -> None:
+        if (row := self._form.row_of(event.input)) and row.field.choices:
+            self._choose(row)
+        else:
+            await self.action_step(1)
+
+    @flow
+    async def _choose(self, row: FieldRow) -> None:
+        field, typed = row.field, split_commas(row.input.value)
+        dialog = Pick(field.dotted, field.choices, row.input.value, ticked=typed if field.takes_several else None)
+        if (answer := await self.ask(dialog)) is not None and row in self._form.rows:
+            row.input.value = ", ".join(answer) if field.takes_several else answer
+            await self._commit(row)
+
+    async def action_step(self, steps: int) -> None:
+        row = self._form.row_of(self.focused)
+        place = self._form.rows.index(row) + steps if row else 0
+        await self._commit(row)
+        if self._form.rows:
+            target = self._form.rows[place % len(self._form.rows)]
+            self.set_focus(target.input, scroll_visible=False)
+            self._form.scroll_to_widget(target, animate=False)
+            if target is self._form.rows[0] or target is self._form.rows[-1]:
+                (self._form.scroll_home if target is self._form.rows[0] else self._form.scroll_end)(animate=False)
+
+    async def action_leave_field(self) -> None:
+        await self._commit(self._form.row_of(self.focused))
+        self.set_focus(None)
+        self._help.say("Down returns to the fields. 1 to 5 change screen, and q quits.")
+
+    async def _show_section(self, name: str, focus: Key | None = None) -> None:
+        await self._commit(self._form.row_of(self.focused))
+        self._tabs.current = name
+        await self._rebuild(focus)
+
+    def show_tab(self, name: str) -> None:
+        self.call_next(self._show_section, name)
+
+    async def action_section(self, steps: int) -> None:
+        await self._show_section(self._tabs.after(steps))
+
+    async def action_go_to_problem(self) -> None:
+        if self._problem:
+            await self._show_section(forms.section_of(self._problem.key))
+            if row := self._problem_row():
+                self.set_focus(row.input)
+
+    def action_next_scenario(self) -> None:
+        self._scenario += 1
+        self._check()
+
+    async def _finish_typing(self) -> None:
+        """What is saved or run must be what the form shows."""
+        await self._commit(self._form.row_of(self.focused))
+        for row in self._form.rows:
+            if row.typing_problem:
+                raise InputError(f"{row.field.dotted}: {row.typing_problem}")
+
+    @flow
+    async def action_run(self) -> None:
+        await self._finish_typing()
+        await self.app.start(self._editing.study)
+
+    @flow
+    async def action_save(self, new_name: bool = False) -> None:
+        await self._finish_typing()
+        await self.app.save(self._editing, new_name)
+        self.update_view()
+
+    async def action_undo(self) -> None:
+        if self._editing.history:
+            row = self._form.row_of(self.focused)
+            self._editing.draft.replace_text(self._editing.history.pop())
+            self._last_edited = ()
+            self._check()
+            await self._rebuild(row.field.key if row else None)
+
+    def _unused(self, table: str, stem: str) -> str:
+        names = (stem if number == 1 else f"{stem}_{number}" for number in range(1, 100_000))
+        return next(name for name in names if self._editing.draft.get((table, name)) is None)
+
+    @flow
+    async def action_add(self) -> None:
+        await self._finish_typing()
+        section, draft = self._tabs.current, self._editing.draft
+        if section not in ("Study", "Covariates", "Methods", "Factors"):
+            raise InputError("Ctrl+N adds to the sections Study, Covariates, Methods and Factors.")
+        key: Key = ()
+        value: object = None
+        if section == "Methods" and (model := await self.ask(Pick("Add which model?", forms.model_choices()))):
+            key, value = ("methods", self._unused("methods", model.split(".")[-1])), {"model": model}
+        elif section == "Covariates" and (
+            law := await self.ask(Pick("Add a covariate of which law?", forms.law_choices(COVARIATE_LAWS)))
+        ):
+            key, value = ("covariates", self._unused("covariates", "z")), {"law": law}
+        elif section == "Study" and (name := await self.ask(Prompt("Name of the new parameter"))):
+            key, value = ("parameters", self._unused("parameters", name)), 0
+        elif section == "Factors" and (
+            names := await self.ask(Prompt("The factor and its new level, as in hazard.strong", read=_level_names))
+        ):
+            key, value = ("vary", *names), draft.get(("vary", *names)) or {}
+        if key:
+            self._change((), partial(draft.put, key, value))
+            await self._rebuild(key)
+
+    @flow
+    async def action_remove(self) -> None:
+        row, draft = self._form.row_of(self.focused), self._editing.draft
+        if not row:
+            return
+        key = row.field.key
+        if key[0] in ("covariates", "methods"):
+            self._change((), partial(draft.remove, *key[:2]))
+        elif key[0] == "vary":
+            is_whole = len(key) == 2 or len(draft.get(key[:2]) or ()) == 1
+            self._change((), partial(draft.put_factor, key[1], None) if is_whole else partial(draft.put, key, None))
+        else:
+            self._change((), partial(row.field.write, draft, ""))
+        self.app.tell("Removed. Ctrl+Z brings it back.")
+        await self._rebuild()
+
+    @flow
+    async def action_editor(self) -> None:
+        await self._commit(self._form.row_of(self.focused))
+        editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "study.toml"
+            path.write_text(self._editing.draft.text, encoding="utf-8")
+            while True:
+                self._run_outside([*editor, str(path)])
+                try:
+                    parse_toml(edited := presets.read_text(path), "")
+                    break
+                except InputError as error:
+                    while not (answer := await self.ask(Ask(str(error), "Edit again", "Discard these changes"))):
+                        pass
+                    if answer != "Edit again":
+                        return
+        self._change((), partial(self._editing.draft.replace_text, edited))
+        await self._rebuild()
+
+    def _run_outside(self, command: list[str]) -> None:
+        problem = None
+        try:
+            with self.app.suspend():
+                try:
+                    subprocess.run(command, check=False)
+                except OSError as error:  # raised from inside, it would leave the terminal suspended
+                    problem = f"cannot start {explain(error)}. Set $EDITOR to your editor"
+        except SuspendNotSupported:
+            problem = "an editor cannot be opened from here"
+        if problem:
+            raise InputError(problem)
+
+
+def _level_names(typed: str) -> tuple[str, str]:
+    factor, _, level = (part.strip() for part in typed.partition("."))
+    if not factor or not level:
+        raise InputError("write the factor's name, a point, and the level's name")
+    return factor, level

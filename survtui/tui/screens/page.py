@@ -1,0 +1,105 @@
+"""What the five main screens have in common."""
+
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Footer
+
+from survtui.errors import InputError, SurvtuiError, explain
+from survtui.text import listing
+from survtui.tui.dialogs import Ask, Prompt
+from survtui.tui.widgets.tabs import Tabs
+
+if TYPE_CHECKING:
+    from survtui.tui.app import SurvtuiApp
+
+PAGES = ("Studies", "Design", "Run", "Results", "Data")
+
+
+def flow(steps: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
+    """An action that may ask questions and wait for work. What goes wrong in it is shown, not raised."""
+
+    @wraps(steps)
+    def start(owner: Any, *arguments: Any) -> None:
+        async def guarded() -> None:
+            try:
+                await steps(owner, *arguments)
+            except (SurvtuiError, OSError) as error:
+                owner.app.tell(explain(error), failed=True)
+
+        owner.app.run_worker(guarded)
+
+    return start
+
+
+class _PageTabs(Tabs):
+    def label(self, name: str) -> str:
+        return f"{PAGES.index(name) + 1} {name}"
+
+
+class AppScreen(Screen[None]):
+    HELP = ""
+    app: "SurvtuiApp"
+
+    def work_on(self, steps: Callable[[], Awaitable[None]]) -> None:
+        """Start the screen's background work, in place of any that is still going."""
+        work: Any = steps
+        self.run_worker(work, exclusive=True)
+
+    def on_compiling(self) -> None:
+        """The helper process has started or finished compiling."""
+
+    def ask(self, dialog: Screen[Any]) -> Awaitable[Any]:
+        return self.app.push_screen_wait(dialog)
+
+    async def ask_path(self, question: str, suggestion: Path, existing: Callable[[Path], list[Path]]) -> Path | None:
+        """A place to write to. `existing` lists the files there that would be replaced."""
+
+        def read(typed: str) -> Path:
+            if not typed:
+                raise InputError("type a path")
+            return Path(typed).expanduser().absolute()
+
+        shown = suggestion.relative_to(Path.cwd()) if suggestion.is_relative_to(Path.cwd()) else suggestion
+        path = await self.ask(Prompt(question, str(shown), read))
+        if path and (taken := [each.name for each in existing(path) if each.exists()]):
+            question = f"Replace {listing(taken)} in {existing(path)[0].parent}?"
+            return path if await self.ask(Ask(question, "Cancel", "Replace")) == "Replace" else None
+        return path
+
+
+class Page(AppScreen):
+    NAME = ""
+
+    def compose(self) -> ComposeResult:
+        self.top_bar = _PageTabs(PAGES, self.NAME, id="pages", lead=" survtui  ")
+        yield self.top_bar
+        yield from self.parts()
+        yield Footer(compact=True, show_command_palette=False)
+
+    def parts(self) -> Iterator[Widget]:
+        raise NotImplementedError
+
+    def update_view(self) -> None:
+        """Show the app's present state. It is called whenever the screen comes to the front."""
+
+    def on_screen_resume(self) -> None:
+        self.update_view()
+
+    def show_subject(self, subject: str) -> None:
+        self.top_bar.trail = subject
+        self.top_bar.redraw()
+
+    def on_tabs_clicked(self, event: Tabs.Clicked) -> None:
+        if event.tabs is self.top_bar:
+            self.app.action_page(event.name)
+        else:
+            self.show_tab(event.name)
+
+    def show_tab(self, name: str) -> None:
+        """For a screen that has tabs of its own."""

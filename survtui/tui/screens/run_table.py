@@ -1,0 +1,159 @@
+"""What the Run and Results screens share: the table of one measure, and what can be done with a run."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.binding import Binding
+
+from survtui import text
+from survtui.errors import InputError
+from survtui.results import csv_files
+from survtui.results.overview import BEST_MARK, FAILED_MARK, Overview, Row, level_text
+from survtui.store.manifest import Series
+from survtui.study.schema import SCENARIO_TABLES
+from survtui.tui.dialogs import Pick, Read
+from survtui.tui.screens.inspect import InspectScreen
+from survtui.tui.screens.page import Page, flow
+from survtui.tui.widgets.grid import Cell, Grid
+
+if TYPE_CHECKING:
+    from survtui.tui.watch import Watch
+
+NO_RUN = "No run is open. Press 1 for Studies, and then Enter on a study to run it, or on a run to open it."
+
+
+def short_names(factors: list[str]) -> list[str]:
+    """Without their table's name, if that leaves them distinct."""
+    short = [
+        re.sub(rf"^({'|'.join(SCENARIO_TABLES)})_", "", name.replace("censoring_fraction", "cens.")) for name in factors
+    ]
+    return short if len(set(short)) == len(short) else factors
+
+
+def compact(figure: str) -> str:
+    return re.sub(r"(?<![\d.])0\.", ".", figure).replace("-.", "−.")
+
+
+class RunTablePage(Page):
+    BINDINGS = [
+        Binding("enter", "inspect", "Inspect", tooltip="Look inside this scenario's replicates"),
+        Binding("f", "inspect_failed", "Failures", show=False, tooltip="Look inside the failed replicates"),
+        Binding("m", "measure", "Metric", tooltip="Choose the metric or measure"),
+        Binding("e", "export", "Export", tooltip="Write the CSV files to a folder"),
+        Binding("w", "report", "Report", show=False, tooltip="Write a report: HTML, Markdown or LaTeX"),
+        Binding("c", "copy", "Copy table", show=False, tooltip="Copy this table to the clipboard"),
+        Binding("y", "command", "Shell command", show=False, tooltip="Show the command that reruns this study"),
+    ]
+    grid: Grid
+    overview: Overview | None = None
+    rows: list[Row] = []
+
+    @property
+    def run(self) -> "Watch":
+        if self.app.following is None:
+            raise InputError(NO_RUN)
+        return self.app.following
+
+    @property
+    def row(self) -> Row | None:
+        return self.rows[min(self.grid.cursor, len(self.rows) - 1)] if self.rows else None
+
+    def figure(self, row: Row, series: Series) -> Text:
+        assert self.overview
+        figure = compact(self.overview.cell_text(row, series))
+        look = "bad" if FAILED_MARK in figure else "good" if BEST_MARK in figure else None
+        return Text.assemble((figure, self.grid.look(look) if look else ""))
+
+    def fill_grid(self, with_published: bool) -> None:
+        overview, rows = self.overview, self.rows
+        assert overview
+        published = overview.published_columns if with_published else []
+        headings = [*(short_names(overview.factors) or ["scenario"]), *(["horizon"] if overview.timed else [])]
+        for series in overview.columns:
+            headings += [overview.heading(series), *(["publ."] if series in published else [])]
+
+        def cells(index: int) -> list[Cell]:
+            row = rows[index]
+            line: list[Cell] = [*map(level_text, row.levels)] or ["all"]
+            line += [text.number(row.horizon)] if overview.timed else []
+            for series in overview.columns:
+                line.append(self.figure(row, series))
+                if series in published:
+                    line.append(
+                        Text(
+                            compact(f"{overview.published(row, series):.3f}").replace("nan", "–"),
+                            self.grid.look("muted"),
+                        )
+                    )
+            return line
+
+        self.grid.show(headings, len(rows), cells, frozen=max(1, len(overview.factors)))
+
+    def on_grid_chosen(self) -> None:
+        self.action_inspect()
+
+    @flow
+    async def action_inspect(self) -> None:
+        run = self.run
+        if self.row:
+            await self.app.push_screen(InspectScreen(run, self.row.scenarios[0].index, 1))
+
+    @flow
+    async def action_inspect_failed(self) -> None:
+        run = self.run
+        for scenario in [*(self.row.scenarios if self.row else []), *run.results.scenarios]:
+            if len(failed := scenario.failed_replicates()):
+                await self.app.push_screen(InspectScreen(run, scenario.index, int(failed[0])))
+                return
+        self.app.tell("No replicate has failed.")
+
+    @flow
+    async def action_measure(self) -> None:
+        run = self.run
+        by_name = {measure.name: measure for measure in run.measures}
+        options = {name: measure.title for name, measure in by_name.items()}
+        if name := await self.ask(Pick("Show which metric?", options, run.measure.name)):
+            run.measure = by_name[name]
+            self.update_view()
+
+    @flow
+    async def action_export(self) -> None:
+        run = self.run
+        suggestion = Path.cwd() / f"{run.results.manifest.name}-results"
+        to = await self.ask_path(
+            "Write the CSV files to this folder",
+            suggestion,
+            lambda path: [path / f"{name}.csv" for name in csv_files.TABLES],
+        )
+        if to:
+            self.app.tell("Writing the CSV files…")
+            written = await self.app.helper.call("tui.jobs:export_run", run.folder.path, to)
+            self.app.tell(
+                " ".join([f"Wrote {text.listing(path.name for path in written)} to {to}.", *run.results.notices()])
+            )
+
+    @flow
+    async def action_report(self) -> None:
+        run = self.run
+        suggestion = Path.cwd() / f"{run.results.manifest.name}.html"
+        if to := await self.ask_path("Write the report to (.html, .md or .tex)", suggestion, lambda path: [path]):
+            self.app.tell("Writing the report…")
+            self.app.tell(f"Wrote {await self.app.helper.call('tui.jobs:report_run', run.folder.path, to)}")
+
+    @flow
+    async def action_copy(self) -> None:
+        if self.run and self.overview:
+            table = self.overview.table(self.rows, self.overview.columns)
+            # A true minus sign keeps a spreadsheet from taking "-0.1 ±0.02" for a formula.
+            table = [[re.sub(r"^-(?=\S+ ±)", "−", " ".join(cell.split())) for cell in row] for row in table]
+            cells = [[str(csv_files.as_text(cell)) for cell in row] for row in table]
+            self.app.copy_to_clipboard("\n".join("\t".join(row) for row in cells))
+            self.app.tell(f"Copied {text.count(len(self.rows), 'row')}, if the terminal allows it (OSC 52).")
+
+    @flow
+    async def action_command(self) -> None:
+        command = self.run.results.rerun_command()
+        self.app.copy_to_clipboard(command)
+        await self.ask(Read("This command reruns the study. It is also on the clipboard.", command))

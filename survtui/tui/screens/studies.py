@@ -1,0 +1,171 @@
+"""Presets and recent runs."""
+
+import asyncio
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
+
+from textual.binding import Binding
+from textual.widget import Widget
+
+from survtui.errors import InputError
+from survtui.store import registry
+from survtui.store.folder import FINISHED, INTERRUPTED, RUNNING, STOPPED
+from survtui.study import presets
+from survtui.tui.dialogs import Ask, PickFile, Prompt
+from survtui.tui.screens.page import Page, flow
+from survtui.tui.target import Target, identify
+from survtui.tui.widgets.grid import Grid
+from survtui.tui.widgets.tabs import Plain
+
+_STATE_SIGNS = {RUNNING: "▶", FINISHED: "✓", STOPPED: "■", INTERRUPTED: "✗"}
+
+
+class StudiesPage(Page):
+    NAME = "Studies"
+    HELP = (
+        "Enter runs the study under the cursor, or opens the run. A run goes on when the terminal closes, "
+        "and is listed here when you come back. Tab moves between the two lists."
+    )
+    BINDINGS = [
+        Binding("enter", "choose", "Run or open", tooltip="Run this study, or open this run"),
+        Binding("e", "edit", "Edit", tooltip="Open this study in the forms"),
+        Binding("n", "new", "New", tooltip="Start a new study"),
+        Binding("c", "duplicate", "Copy", tooltip="Duplicate this study as a preset"),
+        Binding("r", "rename", "Rename", show=False, tooltip="Rename this saved preset"),
+        Binding("x,delete", "delete", "Delete", tooltip="Delete this saved preset or run, after asking"),
+        Binding("o", "open", "Open", tooltip="Open a study file or a run folder"),
+    ]
+
+    def parts(self) -> Iterator[Widget]:
+        self._presets: list[presets.Preset] = []
+        self._runs: list[registry.ListedRun] = []
+        self._preset_grid, self._about = Grid("presets"), Plain(id="about")
+        self._run_grid = Grid("runs", hint="No runs yet. Press Enter to run the study above, and watch it settle.")
+        yield from (self._preset_grid, self._about, self._run_grid)
+
+    def on_mount(self) -> None:
+        self.set_interval(2, self._list_runs)
+        # What running a study needs is imported while the user reads the list.
+        self.set_timer(0.3, partial(self.run_worker, partial(import_module, "survtui.engine.setup"), thread=True))
+
+    def update_view(self) -> None:
+        self._presets = presets.list_presets()
+        rows = [[preset.name, preset.title + ("" if preset.built_in else "  (saved)")] for preset in self._presets]
+        self._preset_grid.styles.max_height = len(rows) + 1
+        self._preset_grid.show_table([["Study", "Question"], *rows])
+        self.on_grid_moved()
+        self.call_next(self._list_runs)
+
+    async def _list_runs(self) -> None:
+        if self.is_current:
+            chosen = self._runs[self._run_grid.cursor].folder.path if self._runs else None
+            self._runs = await asyncio.to_thread(registry.list_runs)
+            if self._run_grid.has_focus:  # the cursor stays on its run when another appears above it
+                self._run_grid.cursor = next((i for i, run in enumerate(self._runs) if run.folder.path == chosen), 0)
+            rows = [
+                [
+                    run.name,
+                    f"{_STATE_SIGNS[run.status.state]} {run.status.state}",
+                    f"{run.status.done:,} / {run.status.total:,}",
+                    run.started,
+                ]
+                for run in self._runs
+            ]
+            self._run_grid.show_table([["Run", "State", "Replicates", "Started"], *rows])
+
+    @property
+    def _preset(self) -> presets.Preset:
+        return self._presets[self._preset_grid.cursor]
+
+    @property
+    def _run(self) -> registry.ListedRun | None:
+        return self._runs[self._run_grid.cursor] if self._run_grid.has_focus and self._runs else None
+
+    def on_grid_moved(self) -> None:
+        run = self._run
+        about = " ".join(self._preset.description.replace("`", "").split()) or str(self._preset.path)
+        self._about.say(f"{run.folder.path}\n{run.status.error}" if run else about)
+
+    def on_descendant_focus(self) -> None:
+        if self._presets:
+            self.on_grid_moved()
+
+    def on_grid_passed_end(self, event: Grid.PassedEnd) -> None:
+        (self._run_grid if event.direction > 0 and self._runs else self._preset_grid).focus()
+
+    def on_grid_chosen(self) -> None:
+        self.action_choose()
+
+    @flow
+    async def action_choose(self) -> None:
+        if run := self._run:
+            await self.app.attach(run.folder)
+            return
+        path = self._preset.path
+        await self.app.start(lambda: import_module("survtui.study.loading").load_study(path))
+
+    def action_edit(self) -> None:
+        self.app.open_target(Target("study", str(self._run.folder.study_file if self._run else self._preset.path)))
+
+    @flow
+    async def action_new(self) -> None:
+        from survtui.study.forms import NEW_STUDY
+        from survtui.tui.editing import Editing
+
+        await self.app.edit(Editing(NEW_STUDY, "new-study"))
+
+    @flow
+    async def action_open(self) -> None:
+        if name := await self.ask(PickFile("Open a study file or a run folder", {".toml"}, {})):
+            self.app.open_target(identify(name))
+
+    def _select(self, name: str) -> None:
+        self.update_view()
+        self._preset_grid.go_to(next((i for i, preset in enumerate(self._presets) if preset.name == name), 0))
+
+    @flow
+    async def action_duplicate(self) -> None:
+        from survtui.tui.editing import Editing
+
+        editing = Editing.of_file(self._run.folder.study_file if self._run else self._preset.path)
+        editing.name = f"{self._run.name if self._run else editing.name}-copy"
+        if await self.app.save(editing, new_name=True):
+            self._select(editing.name)
+
+    def _own_preset(self, verb: str) -> presets.Preset:
+        if self._run_grid.has_focus or self._preset.built_in:
+            raise InputError(f"Only your own presets can be {verb}. Press c to make one from this study.")
+        return self._preset
+
+    @flow
+    async def action_rename(self) -> None:
+        preset = self._own_preset("renamed")
+
+        def free_path(name: str) -> object:
+            path = presets.save_path(name)
+            if path.parent != preset.path.parent or (path.exists() and path != preset.path):
+                raise InputError("give a name that no other preset has")
+            return path
+
+        if path := await self.ask(Prompt(f"Rename {preset.name} to", preset.name, free_path)):
+            preset.path.rename(path)
+            if self.app.editing and self.app.editing.path == preset.path:
+                self.app.editing.path, self.app.editing.name = path, path.stem
+            self._select(path.stem)
+
+    @flow
+    async def action_delete(self) -> None:
+        if run := self._run:
+            if (
+                await self.ask(Ask(f"Delete the run in {run.folder.path}, with its results?", "Cancel", "Delete"))
+                == "Delete"
+            ):
+                await asyncio.to_thread(registry.delete_run, run.folder)
+                if self.app.following and self.app.following.folder.path == run.folder.path:
+                    self.app.following = None
+        else:
+            preset = self._own_preset("deleted")
+            if await self.ask(Ask(f"Delete the preset {preset.name}?", "Cancel", "Delete")) == "Delete":
+                preset.path.unlink()
+        self.update_view()

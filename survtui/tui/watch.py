@@ -1,0 +1,61 @@
+"""Follow a run's folder, whoever is running it."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+
+from survtui.results.overview import Measure, measures_of
+from survtui.results.run import Results
+from survtui.store.folder import RUNNING, RunFolder
+
+_BLOCKS_AT_ONCE = 100
+_BUSY_SHARE = 0.04  # of one core, for following a run however large it is
+
+
+class Watch:
+    """Making one reads the whole run, so do that in a thread."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder, self.status = folder, folder.status()
+        self.results = Results(folder)
+        self.failures = self.results.failures()
+        self.measures = measures_of(self.results)
+        self.measure: Measure = self.measures[0]
+        self.rates: deque[float] = deque(maxlen=200)
+        self.is_starting = False  # a runner has been launched and has not shown itself yet
+        self.wake = asyncio.Event()
+
+    @property
+    def is_running(self) -> bool:
+        return self.is_starting or self.status.state == RUNNING
+
+    async def follow(self, on_change: Callable[[], None]) -> None:
+        shown = None
+        while True:
+            started = time.process_time()
+            status = await asyncio.to_thread(self.folder.status)  # first, so that "finished" has all its chunks
+            blocks = await asyncio.to_thread(self.results.read_news)
+            for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
+                self.results.add(blocks[first : first + _BLOCKS_AT_ONCE])
+                await asyncio.sleep(0)
+            if blocks:
+                self.failures = await asyncio.to_thread(self.results.failures)
+            if status.state == RUNNING and status.updated != self.status.updated and status.rate:
+                self.rates.append(status.rate)
+            self.status, done = status, self.results.done
+            if shown != (
+                state := (status.state, status.activity, status.error, self.is_starting, done, self.results.total)
+            ):
+                shown = state
+                on_change()
+                await asyncio.sleep(0.05)  # the repaint belongs to this round's cost
+            is_awaited = self.is_starting or (
+                self.is_running and done < 2 * len(self.results.scenarios) and len(self.rates) < 2
+            )
+            pause = 0.05 if is_awaited else min(10, max(0.6, (time.process_time() - started) / _BUSY_SHARE))
+            self.wake.clear()
+            try:
+                await asyncio.wait_for(self.wake.wait(), pause if self.is_running else 2)
+            except TimeoutError:
+                continue

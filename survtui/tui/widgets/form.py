@@ -1,0 +1,60 @@
+"""The fields of one section of a study."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Input
+
+from survtui.study.draft import Draft
+from survtui.study.form_fields import FormField
+from survtui.study.forms import Group
+from survtui.tui.dialogs import line_input
+from survtui.tui.widgets.tabs import Plain
+
+
+class FieldRow(Vertical):
+    def __init__(self, field: FormField, draft: Draft, label_width: int) -> None:
+        super().__init__()
+        self.field, self.written, self.typing_problem = field, field.read(draft), ""
+        self.needs_rebuild = False
+        factor = field.varied_by(draft)
+        self.input: Input = line_input(self.written, f"set by {factor}" if factor else field.default)
+        self._label, self._sign, self._error = (
+            Plain(field.label, classes="label"),
+            Plain(classes="sign"),
+            Plain(classes="error"),
+        )
+        self._label.styles.width = label_width
+        self.show_state(draft, "")
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self._label, self.input, self._sign)
+        yield self._error
+
+    def show_state(self, draft: Draft, problem: str) -> None:
+        levels = draft.factors().get(self.field.dotted)
+        self._sign.say(f"×{len(levels)}" if isinstance(levels, list) else "▾" if self.field.choices else "")
+        self.problem = self.typing_problem or self.field.problem(draft) or problem
+        self._error.say(f"✗ {self.problem}")
+        self._error.display = bool(self.problem)
+
+
+class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[FieldRow] = []
+
+    async def fill(self, groups: list[Group], draft: Draft, hint: str) -> None:
+        label_width = min(20, max([10, *(len(field.label) + 2 for group in groups for field in group.fields)]))
+        rows, parts = [], list[Plain | FieldRow]()
+        for group in groups:
+            own = [FieldRow(field, draft, label_width) for field in group.fields]
+            parts += [Plain(group.title, classes="group"), *own] if group.title else own
+            rows += own
+        with self.app.batch_update():
+            self.rows = []
+            await self.remove_children()
+            await self.mount_all([*parts, Plain(hint, classes="muted hint")])
+            self.rows = rows
+
+    def row_of(self, widget: object) -> FieldRow | None:
+        return next((row for row in self.rows if row.input is widget), None)

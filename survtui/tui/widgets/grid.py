@@ -1,0 +1,178 @@
+"""A table that asks only for the rows in view, so that its cost does not grow with the study."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.message import Message
+
+from survtui.text import printable
+from survtui.tui.widgets.lines import Lines
+
+Cell = str | Text
+_GAP = 2
+_WIDEST = 110
+
+
+class Grid(Lines, can_focus=True):
+    BINDINGS = [
+        Binding("up,k", "move(-1)", "Up", show=False, system=True),
+        Binding("down,j", "move(1)", "Down", show=False, system=True),
+        Binding("pageup", "page(-1)", "Page up", show=False, system=True),
+        Binding("pagedown", "page(1)", "Page down", show=False, system=True),
+        Binding("home", "move(-100000000)", "First row", show=False, system=True),
+        Binding("end", "move(100000000)", "Last row", show=False, system=True),
+        Binding("left", "slide(-1)", "Columns to the left", show=False, system=True),
+        Binding("right", "slide(1)", "Columns to the right", show=False, system=True),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        grid: "Grid"
+
+    @dataclass
+    class Chosen(Message):
+        grid: "Grid"
+
+    @dataclass
+    class PassedEnd(Message):
+        grid: "Grid"
+        direction: int
+
+    def __init__(self, id: str | None = None, hint: str = "") -> None:
+        super().__init__(id)
+        self.hint, self.cursor, self.count = hint, 0, 0
+        self._headings: list[str] = []
+        self._cells: Callable[[int], Sequence[Cell]] = lambda _: []
+        self._known: dict[int, list[Text]] = {}
+        self._widths: dict[int, int] = {}
+        self._frozen = self._top = self._slid = 0
+        self._is_cut = False
+        self.is_lit = False  # shows its cursor though something else has the focus
+
+    def show(
+        self, headings: Sequence[str], count: int, cells: Callable[[int], Sequence[Cell]], frozen: int = 1
+    ) -> None:
+        """The first `frozen` columns stay in place when the others slide."""
+        if list(headings) != self._headings:
+            self._widths, self._slid = {}, 0
+        self._headings, self.count, self._cells, self._frozen, self._known = (list(headings), count, cells, frozen, {})
+        self.cursor = max(0, min(self.cursor, count - 1))
+        self.redraw()
+
+    def show_table(self, table: Sequence[Sequence[Cell]], frozen: int = 1) -> None:
+        self._widths = {}
+        self.show(
+            [str(cell) for cell in table[0]] if table else [],
+            max(0, len(table) - 1),
+            lambda row: table[row + 1],
+            frozen,
+        )
+
+    def _row(self, index: int) -> list[Text]:
+        if index not in self._known:
+            self._known[index] = [
+                cell if isinstance(cell, Text) else Text(printable(cell).replace("\n", " "))
+                for cell in self._cells(index)
+            ]
+        return self._known[index]
+
+    def make_lines(self, width: int, height: int) -> list[Text]:
+        if not self.count:
+            return [
+                Text(f"  {line}", self.look("muted"))
+                for line in textwrap.wrap(printable(self.hint), max(10, width - 4))
+            ]
+        room = max(1, height - 1)
+        self._top = max(0, min(self._top, self.cursor, self.count - room), self.cursor - room + 1)
+        rows = {index: self._row(index) for index in range(self._top, min(self.count, self._top + room))}
+        columns = self._fitting(list(rows.values()), width - 4)
+
+        def joined(start: str, cells: Sequence[Text]) -> Text:
+            line = Text(start)
+            for column, size in columns:
+                cell = cells[column].copy()
+                cell.truncate(size, overflow="ellipsis", pad=True)
+                line.append_text(cell).append(" " * _GAP)
+            line.truncate(width - 2, pad=True)
+            return line
+
+        headings = [Text(printable(heading)) for heading in self._headings]
+        lines = [joined("‹ " if self._slid else "  ", headings).append(" ›" if self._is_cut else "")]
+        lines[0].stylize(self.look("heading"))
+        thumb = range(self._top * room // self.count, -(-(self._top + room) * room // self.count))
+        for place, (index, cells) in enumerate(rows.items()):
+            line = joined("▸ " if index == self.cursor else "  ", cells)
+            if index == self.cursor and (self.has_focus or self.is_lit):
+                line.stylize(self.look("cursor"))
+            lines.append(
+                line.append((" ┃" if place in thumb else " │") if self.count > room else "", self.look("muted"))
+            )
+        return lines
+
+    def _fitting(self, rows: list[list[Text]], room: int) -> list[tuple[int, int]]:
+        """The columns in view, with their widths. A width never shrinks, so a live table holds still."""
+        columns, whole, self._is_cut = list[tuple[int, int]](), room, False
+        order = (*range(self._frozen), *range(self._frozen + self._slid, len(self._headings)))
+        for column in order:
+            size = max(
+                self._widths.get(column, 1), cell_len(self._headings[column]), *(row[column].cell_len for row in rows)
+            )
+            size = self._widths[column] = min(size, _WIDEST)
+            if column < self._frozen < len(self._headings):
+                size = min(size, max(4, whole * 3 // 5 // self._frozen))
+            if size > room:
+                is_wide_text = size > 24 and room > 12
+                self._is_cut = column != order[-1] or len(columns) > self._frozen or not is_wide_text
+                return (
+                    [*columns, (column, room)]
+                    if is_wide_text or (len(columns) <= self._frozen and room > 0)
+                    else columns
+                )
+            columns.append((column, size))
+            room -= size + _GAP
+        return columns
+
+    def go_to(self, row: int) -> None:
+        row = max(0, min(self.count - 1, row))
+        if row != self.cursor:
+            self.cursor = row
+            self.redraw()
+            self.post_message(self.Moved(self))
+
+    def action_move(self, rows: int) -> None:
+        if abs(rows) == 1 and not 0 <= self.cursor + rows < self.count:
+            self.post_message(self.PassedEnd(self, rows))
+        self.go_to(self.cursor + rows)
+
+    def action_page(self, pages: int) -> None:
+        self.go_to(self.cursor + pages * max(1, self.size.height - 2))
+
+    def action_slide(self, columns: int) -> None:
+        if columns < 0 or self._is_cut:
+            self._slid = max(0, min(self._slid + columns, len(self._headings) - self._frozen - 1))
+            self.redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        if (place := event.get_content_offset(self)) is None:
+            return
+        if place.y == 0:
+            self.action_slide(1 if place.x > self.size.width // 2 else -1)
+        elif self._top + place.y - 1 < self.count:
+            self.go_to(self._top + place.y - 1)
+            if event.chain == 2:
+                self.post_message(self.Chosen(self))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.go_to(self.cursor + 2)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.go_to(self.cursor - 2)
+
+    def watch_has_focus(self, has_focus: bool) -> None:
+        super().watch_has_focus(has_focus)
+        self.redraw()
