@@ -59,11 +59,17 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
 
 
+def with_signs_aligned(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """In a column that has negative numbers, the others get a space for a sign."""
+    signed = [any(re.match(r"-\d", cell) for cell in column) for column in zip(*rows)]
+    return [[" " * (has_sign and cell[:1] != "-") + cell for cell, has_sign in zip(row, signed)] for row in rows]
+
+
 def aligned(rows: Iterable[Sequence[str]]) -> str:
     """A plain table with its columns lined up."""
     from rich.cells import cell_len
 
-    cells = [[" ".join(cell.split("\n")) for cell in row] for row in rows]
+    cells = with_signs_aligned([[printable(cell).replace("\n", " ") for cell in row] for row in rows])
     widths = [max(map(cell_len, column)) for column in zip(*cells)]
     lines = ("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths)) for row in cells)
     return "\n".join(line.rstrip() for line in lines)

@@ -95,7 +95,7 @@ def open_app(target: str | None, no_mouse: bool, workers: int | None, scheduler:
             raise
         names = [*survtui.commands, *(preset.name for preset in list_presets())]
         raise InputError(unknown("command or preset", str(target), names)) from None
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         raise InputError("the app needs a terminal. From a script, use: survtui run STUDY (see survtui --help)")
     from survtui.tui.app import SurvtuiApp
 

@@ -13,6 +13,7 @@ from survtui.study import laws
 class Baseline(NamedTuple):
     cumulative_hazard: Callable[[Array], Array]
     time_at: Callable[[Array], Array]
+    draw: Callable[[np.random.Generator, int], Array] | None = None  # where that is quicker than inverting
 
 
 def weibull(shape: float, scale: float) -> Baseline:
@@ -23,7 +24,9 @@ def lognormal(meanlog: float, sdlog: float) -> Baseline:
     from scipy.special import log_ndtr, ndtri_exp
 
     return Baseline(
-        lambda t: -log_ndtr((meanlog - np.log(t)) / sdlog), lambda h: np.exp(meanlog - sdlog * ndtri_exp(-h))
+        lambda t: -log_ndtr((meanlog - np.log(t)) / sdlog),
+        lambda h: np.exp(meanlog - sdlog * ndtri_exp(-h)),
+        lambda rng, rows: np.exp(rng.normal(meanlog, sdlog, rows)),
     )
 
 
@@ -59,7 +62,7 @@ def gamma(shape: float, scale: float) -> Baseline:
             x[beyond] += (h[beyond] - tail(x[beyond])) / (1 + (1 - shape) / x[beyond])
         return np.where(np.isinf(h), np.inf, scale * x)
 
-    return Baseline(cumulative_hazard, time_at)
+    return Baseline(cumulative_hazard, time_at, lambda rng, rows: scale * rng.standard_gamma(shape, rows))
 
 
 def gompertz(shape: float, rate: float) -> Baseline:

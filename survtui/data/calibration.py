@@ -40,6 +40,10 @@ def unit_censoring_times(law: str | None, uniform: Array) -> Array:
     return -np.log(uniform) if law == "exponential" else uniform if law == "uniform" else np.ones(len(uniform))
 
 
+def _fraction(values: Array) -> Array:
+    return values - np.floor(values)
+
+
 def _pilot(scenario: Scenario, slices: int, rows: int = _SLICE_ROWS) -> _Pilot:
     global _last_pilot
     key = (population_key(scenario) + scenario.data_digest, slices * rows)
@@ -50,12 +54,12 @@ def _pilot(scenario: Scenario, slices: int, rows: int = _SLICE_ROWS) -> _Pilot:
     censoring_risk = Formula(scenario.censoring_risk, covariates.positions)
     rng, latent, censoring = Stream().named("pilot"), [], []
     for part in range(slices):
-        # An evenly spread lattice for the two uniform draws leaves only the covariates' noise.
+        # An evenly spread lattice for the uniform draws leaves only the covariates' noise.
         index = np.arange(part, slices * rows, slices) + 0.5
         values = covariates.draw(rng, rows)
-        latent.append(event_times.draw(values, -np.log(index / (slices * rows)), rng))
-        index *= (math.sqrt(5) - 1) / 2
-        unit = unit_censoring_times(scenario.censoring.law, index - np.floor(index))
+        lots = _fraction(index * math.sqrt(2)) if event_times.settings.cure else None
+        latent.append(event_times.draw(values, rng, -np.log(index / (slices * rows)), lots))
+        unit = unit_censoring_times(scenario.censoring.law, _fraction(index * (math.sqrt(5) - 1) / 2))
         censoring.append(unit * np.exp(-censoring_risk(values)))
     pilot = _Pilot(key, np.concatenate(latent), np.concatenate(censoring))
     for name, times in (("time.risk", pilot.latent), ("censoring.risk", pilot.unit_censoring)):

@@ -30,20 +30,29 @@ class EventTimes:
             sample = _placed(needed.draw(Stream().named("panels"), _REFINING_ROWS), needed, covariates.positions)
             self._varying = TimeVaryingHazard(self._baseline, self._risk, _change_times(scenario.risk), sample)
 
-    def draw(self, values: Array, hazard: Array, rng: np.random.Generator) -> Array:
-        """Event times, from unit exponential draws of the cumulative hazard at the event."""
-        frailty, cure = self.settings.frailty, self.settings.cure
-        if frailty:
-            hazard = hazard / (frailty * rng.standard_gamma(1 / frailty, len(hazard)))
-        if self._varying:
-            times = self._varying.time_at(values, hazard)
-        elif self.settings.effect == "ph":
-            times = self._baseline.time_at(hazard * np.exp(-self._risk(values)))
+    def draw(
+        self, values: Array, rng: np.random.Generator, hazard: Array | None = None, lots: Array | None = None
+    ) -> Array:
+        """Event times. The caller may supply the unit exponential draws, and the uniform ones that decide cure."""
+        rows, frailty, cure = values.shape[1], self.settings.frailty, self.settings.cure
+        if self.settings.effect == "aft" and self._baseline.draw and not frailty:
+            times = self._baseline.draw(rng, rows) * np.exp(-self._risk(values))
         else:
-            times = self._baseline.time_at(hazard) * np.exp(-self._risk(values))
+            hazard = rng.standard_exponential(rows) if hazard is None else hazard
+            times = self.time_at(
+                values, hazard / (frailty * rng.standard_gamma(1 / frailty, rows)) if frailty else hazard
+            )
         if cure:
-            times[rng.random(len(times)) < cure] = np.inf
+            times[(rng.random(rows) if lots is None else lots) < cure] = np.inf
         return times
+
+    def time_at(self, values: Array, hazard: Array) -> Array:
+        """When each row's cumulative hazard reaches the given value."""
+        if self._varying:
+            return self._varying.time_at(values, hazard)
+        if self.settings.effect == "ph":
+            return self._baseline.time_at(hazard * np.exp(-self._risk(values)))
+        return self._baseline.time_at(hazard) * np.exp(-self._risk(values))
 
     def risk(self, values: Array, horizon: float) -> Array:
         """A risk that depends on time is summed up by the log cumulative hazard at the horizon."""

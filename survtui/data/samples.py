@@ -43,7 +43,7 @@ class Sampler:
     def _simulate(self, truth: EventTimes, rng: np.random.Generator) -> Sample:
         scenario, scale = self.scenario, self.calibration.censoring_time
         values = self.covariates.draw(rng, scenario.rows)
-        latent = truth.draw(values, rng.standard_exponential(scenario.rows), rng)
+        latent = truth.draw(values, rng)
         limit: Array | float = scale or np.inf
         if scale and not self._is_cut_off:
             unit = unit_censoring_times(scenario.censoring.law, 1 - rng.random(scenario.rows))

@@ -53,7 +53,9 @@ class TimeVaryingHazard:
             self._set_edges(edges)
             integrand, finer = self._integrand(sample), halves[::2] + halves[1::2]
             error = abs(_HALF_WEIGHTS @ integrand - halves[::2]) + abs(_WEIGHTS @ integrand - finer)
-            surviving = np.exp(-_before(finer)[:-1])
+            reached = _before(finer)[:-1]
+            # The second part stands for rare rows, with a hundredth of the hazard of those in the sample.
+            surviving = np.exp(-reached) + 1e-4 * np.exp(-reached / 100)
             harm = np.nan_to_num(np.minimum(error, 1) * surviving).max(axis=1)
             worst = np.argsort(-harm)[: max(0, _MOST_PANELS - len(middles))]
             split = worst[harm[worst] > max(_TOLERANCE, harm.max() / 30)]

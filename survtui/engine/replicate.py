@@ -13,7 +13,7 @@ from survtui.data.design import Design
 from survtui.data.samples import Index, Sample, Sampler
 from survtui.data.streams import Stream
 from survtui.engine.layout import layout_of
-from survtui.errors import Failure, explain
+from survtui.errors import Failure, SurvtuiError, explain
 from survtui.metrics.roc import delong_test
 from survtui.metrics.scoring import HeldOut, Prediction
 from survtui.models.base import Context, Outcomes, Rows
@@ -38,6 +38,8 @@ class _Plan(NamedTuple):
 def _as_failure(error: BaseException) -> Failure:
     if isinstance(error, Failure):
         return error
+    if isinstance(error, MemoryError):  # this says nothing about the method, so it must not become a result
+        raise SurvtuiError("out of memory. Resume with fewer workers")
     return Failure("not_converged" if "Convergence" in type(error).__name__ else "error", explain(error))
 
 

@@ -125,6 +125,7 @@ class Runner:
                     self._writer.add(block)
                     if is_first:  # someone is waiting for the first numbers
                         self._saved_at, is_first = time.monotonic() - _SAVE_SECONDS + 0.05, False
+                        self._progress.clear()
             self._status.activity = pool.activity or ("starting" if is_first else "")
             self._status.workers = pool.workers()
             self._tick()

@@ -73,11 +73,8 @@ def _decimal_mark(frame: pd.DataFrame, texts: dict[int, dict[str, str]]) -> str:
 
     if "," in seen and "." in seen:
         raise InputError(f"mixes decimal marks: {place(',')} and {place('.')}. Use one of them throughout")
-    if "," in seen:
-        doubtful = "either." if "grouped" not in seen else None
-    else:
-        doubtful = "either," if "." not in seen else None
-    if doubtful in seen:
+    doubtful, settled_by = ("either.", "grouped") if "," in seen else ("either,", ".")
+    if doubtful in seen and settled_by not in seen:
         raise InputError(
             f"{place(doubtful)} could have a decimal mark or a thousands separator. "
             "Save the file with decimal points and no thousands separators"

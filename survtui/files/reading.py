@@ -144,9 +144,9 @@ def _header_row(rows: Sequence[Sequence[str]]) -> int:
 def _column_names(rows: Sequence[Sequence[str]], header: int) -> list[str]:
     names = list(rows[header])
     body = [(row, cells) for row, cells in enumerate(rows, 1) if row > header + 1 and "".join(cells).strip()]
-    if all(len(cells) == len(names) + 1 for _, cells in body) and any(cells[-1] for _, cells in body):
-        if len({cells[0] for _, cells in body}) == len(body):
-            names.insert(0, "")  # R's write.table leaves the row names out of the header
+    one_wider = all(len(cells) == len(names) + 1 for _, cells in body) and any(cells[-1] for _, cells in body)
+    if one_wider and len({cells[0] for _, cells in body}) == len(body):
+        names.insert(0, "")  # R's write.table leaves the row names out of the header
     for row, cells in body:
         if "".join(cells[len(names) :]).strip():
             raise InputError(_too_wide(row, len(cells), len(names)))

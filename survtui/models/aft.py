@@ -8,12 +8,13 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.data import baselines
 from survtui.errors import Failure, UnfitData
-from survtui.models.base import Context, Fit, Rows, dropped_error, once, require_settled
+from survtui.models.base import INTERCEPT, Context, Fit, Rows, dropped_error, once, require_settled
 from survtui.numerics import aft_likelihood as kernels
 from survtui.numerics import newton
 from survtui.numerics.linear import linear_predictor
 from survtui.study.catalog import Method
 
+_COLLAPSED = 1e6  # the spread of log time over the scale, past which the derivatives are rounding noise
 _KERNELS = {
     "weibull": kernels.fit_extreme_value,
     "exponential": kernels.fit_extreme_value,
@@ -49,10 +50,10 @@ class AftFit(Fit):
             theta[0] = math.log(events) - kernels.log_sum_exp(z[last], theta[last])
         problem = (z, event, events, np.empty((4, len(event))))
         value = _KERNELS[law](problem, theta, self.states, self._covariance)[1]
-        if self.states[-1] == newton.INFINITE:
+        if self.states[-1] == newton.INFINITE or theta[last] > _COLLAPSED:
             collapse = "shape runs to infinity" if law == "gamma" else "scale collapses to 0"
             raise Failure("infinite", f"the {collapse}, so there is no finite fit: the events are too few or alike")
-        require_settled(self.states, lambda: ["the intercept", *self.design.columns])
+        require_settled(self.states, lambda: [INTERCEPT, *self.design.columns])
 
         self._theta, self._last = theta, last
         self.loglik = value - events * math.log(self._unit) - event_log_times
@@ -102,7 +103,7 @@ class AftFit(Fit):
             jacobian[0, -1] = -1
         errors = np.sqrt(((jacobian @ self._covariance) * jacobian).sum(axis=1))
         estimates: list[Any] = [self.location - self.centre @ self.coef, *self.coef]
-        rows = zip(["intercept", *self.design.columns], estimates, errors)
+        rows = zip([INTERCEPT, *self.design.columns], estimates, errors)
         return [row for row, state in zip(rows, self.states) if state == newton.ESTIMATED]
 
     def se_log_scale(self) -> float:

@@ -16,6 +16,7 @@ from survtui.numerics.timeline import Timeline, make_timeline
 from survtui.text import listing
 
 _Value = TypeVar("_Value")
+INTERCEPT = "intercept"
 _LOG_TIME_POINTS = 64
 _SLICE_ROWS = 2048
 
@@ -153,6 +154,7 @@ def in_slices(rows: Rows) -> list[tuple[slice, Rows]]:
 def require_settled(states: Array, names: Callable[[], Sequence[str]]) -> None:
     if len(states) and max(states.tolist()) >= newton.INFINITE:
         infinite = [name for name, state in zip(names(), states) if state == newton.INFINITE]
+        infinite = [name for name in infinite if name != INTERCEPT] or infinite  # it only follows the others
         if not infinite:
             raise Failure("not_converged", "the fit did not converge")
         raise Failure(

@@ -2,13 +2,16 @@
 
 import fcntl
 import hashlib
+import re
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
 from survtui import paths
 
@@ -50,24 +53,35 @@ def kernel(function: _Function) -> _Function:
 
     def one_process_at_a_time(signature: Any) -> Any:
         """Of many workers on a cold cache, one compiles and the others then load its work."""
-        dispatcher.targetctx.refresh()  # slow the first time, and needs no lock
-        with open(f"{folder}/{function.__name__}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            return load_or_compile(signature)
+        with global_compiler_lock, ExitStack() as files:
+            dispatcher.targetctx.refresh()  # slow the first time, so not while other processes wait
+            with suppress(OSError):  # a full disk or a file system without locks only costs the caching
+                fcntl.flock(files.enter_context(open(f"{folder}/{function.__name__}.lock", "w")), fcntl.LOCK_EX)
+            with suppress(OSError):
+                return load_or_compile(signature)
+            return load_or_compile(signature)  # compiled by now, though it could not be saved
 
     if folder is not None:
         dispatcher.compile = one_process_at_a_time
     return dispatcher
 
 
+def _named_apart(function: _Function) -> _Function:
+    """Cached kernels are linked by name, so two closures of one factory must not share theirs."""
+    for cell in function.__closure__ or ():
+        if captured := getattr(cell.cell_contents, "py_func", None):
+            function.__qualname__ += "_" + re.sub(r"\W", "_", captured.__qualname__)
+    return function
+
+
 def allocating(function: _Function) -> _Function:
     """A function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, _nrt=True, **_OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, _nrt=True, **_OPTIONS)(_named_apart(function))
 
 
 def inner(function: _Function) -> _Function:
     """Like `allocating`, for one that makes no arrays, so that its slices need no reference counts."""
-    return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(_named_apart(function))
 
 
 def scalar(function: _Function) -> _Function:

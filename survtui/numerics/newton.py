@@ -26,7 +26,7 @@ def maximiser(evaluate: Callable[[Any, Array, Array, Array], float]) -> Callable
     ) -> tuple[float, float]:
         """Improve the estimate in place. Returns the values at the start and at the end."""
         size = len(estimate)
-        gradient, step, trial = np.empty(size), np.zeros(size), np.empty(size)
+        gradient, step, trial, drift = np.empty(size), np.zeros(size), np.empty(size), np.zeros(size)
         information, factor = np.empty((size, size)), np.empty((size, size))
         free = np.empty(size, np.bool_)
         for j in range(size):
@@ -65,7 +65,10 @@ def maximiser(evaluate: Callable[[Any, Array, Array, Array], float]) -> Callable
             solve(factor, free, step)
             gain, largest = dot(gradient, step) / 2, 0.0
             for j in range(size):
-                largest = max(largest, abs(step[j]) / (1 + abs(estimate[j])))
+                share = abs(step[j]) / (1 + abs(estimate[j]))
+                largest = max(largest, share)
+                if ridge == 0:
+                    drift[j] = share
             # Towards an infinite coefficient the gains vanish while the steps stay long.
             flat_steps = flat_steps + 1 if gain < 1e-9 + 1e-12 * scale else 0
             settled = (largest < tolerance and ridge == 0) or (flat_steps > 1 and largest < 1e-4 and ridge == 0)
@@ -76,7 +79,7 @@ def maximiser(evaluate: Callable[[Any, Array, Array, Array], float]) -> Callable
             if settled:
                 estimate[j] += step[j]
             elif free[j]:
-                states[j] = INFINITE if abs(step[j]) > 1e-4 * (1 + abs(estimate[j])) else UNSETTLED
+                states[j] = INFINITE if drift[j] > 1e-4 else UNSETTLED
         for j in range(len(covariance) if settled else 0):
             covariance[j, j] = 1.0
             solve(factor, free, covariance[j])

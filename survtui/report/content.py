@@ -102,7 +102,7 @@ def _zip_plots(results: Results) -> Iterator[Part]:
             drawn, across = drawn + row, max(across, len(row))
         if drawn:
             yield Heading(3, f"Confidence intervals for {term}")
-            caption = "Zip plots of the first scenarios. With right coverage, only intervals above the dashed line miss the truth."
+            caption = "Zip plots of the first scenarios. At 95% coverage, only intervals above the dashed line miss."
             yield Figure(caption, figures.zip_plots(drawn, 4 if across % 2 == 0 else 3))
 
 

@@ -11,11 +11,13 @@ from survtui.text import printable
 Place = Callable[[Figure], str]
 
 _CSS = """
-body { font: 16px/1.55 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 56rem; margin: 2.5rem auto; padding: 0 1.2rem; }
+body { font: 16px/1.55 system-ui, sans-serif; color: #1c2430; background: #fff; }
+body { max-width: 56rem; margin: 2.5rem auto; padding: 0 1.2rem; }
 h1 { line-height: 1.2; } h2 { margin-top: 2.4rem; border-bottom: 1px solid #d5dae1; } h3 { margin: 1.8rem 0 .4rem; }
 figure { margin: 1.4rem 0; overflow-x: auto; } figcaption { color: #566070; font-size: .88rem; margin: .4rem 0; }
 img { width: 100%; height: auto; } li, p { overflow-wrap: anywhere; }
-table { border-collapse: collapse; font-size: .86rem; font-variant-numeric: tabular-nums; border-block: 2px solid #1c2430; }
+table { border-collapse: collapse; font-size: .86rem; font-variant-numeric: tabular-nums; }
+table { border-block: 2px solid #1c2430; }
 th, td { padding: .15rem .6rem; text-align: left; white-space: nowrap; } th { border-bottom: 1px solid #1c2430; }
 tbody tr:nth-child(even) { background: #f3f5f8; } pre { background: #f3f5f8; padding: .7rem 1rem; overflow-x: auto; }
 """
@@ -43,7 +45,8 @@ def as_html(parts: list[Part], place: Place) -> str:
                 table = f"<table><thead>{row('th', rows[0])}</thead><tbody>{body}</tbody></table>"
                 return f"<figure>{tag('figcaption', caption)}{table}</figure>"
             case Figure(caption, _):
-                return f'<figure><img alt="{html.escape(caption)}" src="{place(part)}">{tag("figcaption", caption)}</figure>'
+                picture = f'<img alt="{html.escape(caption)}" src="{place(part)}">'
+                return f"<figure>{picture}{tag('figcaption', caption)}</figure>"
 
     title = tag("title", next(part.text for part in parts if isinstance(part, Heading)))
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">{title}<style>{_CSS}</style>'

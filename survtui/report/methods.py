@@ -18,7 +18,7 @@ _EFFECTS = {"ph": "multiplies the hazard by exp(risk)", "aft": "multiplies the e
 
 def methods_section(study: Study, results: Results) -> Iterator[Part]:
     first = study.scenarios[0]
-    varied = {key for factor in study.factors for key in factor.keys()}
+    varied = {key for factor in study.factors for key in factor.varied_keys()}
     yield Heading(2, "Methods")
     yield Heading(3, "Aims")
     yield Paragraph(study.description or f"To compare {text.listing(results.manifest.methods, 100)}.")
@@ -51,7 +51,7 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
     methods = {method.label: method for scenario in reversed(study.scenarios) for method in scenario.methods}
     yield Bullets(
         [
-            f"{label}: {'The model varies by scenario.' if ('methods', label, 'model') in varied else method.model.help} "
+            f"{label}: {'It varies by scenario.' if ('methods', label, 'model') in varied else method.model.help} "
             f"({_settings(method.settings, ('methods', label), varied)})"
             for label, method in methods.items()
         ]
@@ -75,7 +75,8 @@ def _settings(table: Table, where: Key, varied: set[Key], *left_out: str) -> str
 def _source(scenario: Scenario) -> str:
     cohort = scenario.cohort
     assert cohort
-    return f"{len(cohort.row_numbers):,} complete rows of a data file, with the covariates {text.listing(cohort.variables, 40)}"
+    covariates = text.listing(cohort.variables, 40)
+    return f"{len(cohort.row_numbers):,} complete rows of a data file, with the covariates {covariates}"
 
 
 def _simulated(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:

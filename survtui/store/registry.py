@@ -6,6 +6,7 @@ import re
 import shutil
 import time
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,11 +68,11 @@ def list_runs() -> list[ListedRun]:
         with suppress(OSError):
             places.add(Path(os.fsdecode(pointer.read_bytes())))
     runs = []
-    for folder in map(RunFolder, sorted(places)):
+    for folder in map(RunFolder, places):
         with suppress(InputError, OSError):
             manifest = folder.read_manifest()
             runs.append(ListedRun(folder, manifest.name, manifest.created, folder.status()))
-    return sorted(reversed(runs), key=lambda run: run.created, reverse=True)
+    return sorted(runs, key=lambda run: (datetime.fromisoformat(run.created), run.folder.path), reverse=True)
 
 
 def own_files(folder: RunFolder) -> list[Path]:

@@ -114,7 +114,7 @@ class Draft:
         unquoted = ("vary", *name.split("."))
         if self.get(key) is None and self.get(unquoted) is not None:
             key = unquoted
-        if isinstance(entry, dict):
+        if isinstance(entry, dict) and entry:
             for level, settings in entry.items():
                 self.put((*key, level), settings)
             for level in set(self.get(key)) - set(entry):

@@ -47,7 +47,7 @@ class Factor:
     def column(self) -> str:
         return self.name.replace(".", "_")
 
-    def keys(self) -> set[Key]:
+    def varied_keys(self) -> set[Key]:
         return {key for change in self.changes for key in change}
 
 
@@ -101,7 +101,7 @@ def read_factors(vary: object, text: str) -> tuple[Factor, ...]:
     for factor in factors:
         if factor.column in _CSV_COLUMNS:
             raise StudyError(f"vary.{factor.name}", "is the name of a results column. Choose another")
-        for claim in (factor.column, *factor.keys()):
+        for claim in (factor.column, *factor.varied_keys()):
             if owners.setdefault(claim, factor) is not factor:
                 what = claim if isinstance(claim, str) else ".".join(claim)
                 raise StudyError(f"vary.{factor.name}", f"{what} is already set by the factor {owners[claim].name}")

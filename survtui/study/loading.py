@@ -169,7 +169,7 @@ def _scenarios(tables: dict[str, Any], factors: tuple[Factor, ...], source: Data
             blamed = [
                 f"{factor.name} = {factor.levels[pick]}"
                 for factor, pick in chosen
-                if any(".".join(key) == error.key for key in factor.keys())
+                if any(".".join(key) == error.key for key in factor.varied_keys())
             ]
             raise StudyError(error.key, error.problem + (f" (vary: {blamed[0]})" if blamed else "")) from None
     return tuple(scenarios)

@@ -43,7 +43,7 @@ class SurvtuiApp(App[None]):
     DEFAULT_MODE = "Studies"
     BINDINGS = [
         *(Binding(f"{n},f{n + 1}", f"page('{name}')", f"Go to {name}", show=False) for n, name in enumerate(PAGES, 1)),
-        Binding("q,ctrl+q", "quit", "Quit", tooltip="Leave the app"),
+        Binding("q", "quit", "Quit", tooltip="Leave the app; ^q does so from a text field too"),
         Binding("ctrl+c", "quit", "Quit", show=False, system=True),
         Binding("f1,question_mark", "help", "Help", tooltip="This screen's keys"),
         Binding("ctrl+t", "change_theme", "Theme", show=False, tooltip="Choose a theme; it is remembered"),

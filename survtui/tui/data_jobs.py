@@ -15,6 +15,8 @@ from survtui.files.columns import event_values, plain_coding
 from survtui.results.plots import survival_plot
 from survtui.tui.data_choices import Columns, DataChoices, FitView
 
+_LINE_WIDTH = 75
+
 
 @lru_cache(maxsize=1)
 def _read(file: str, modified: int) -> pd.DataFrame:
@@ -57,8 +59,12 @@ def _curves(choices: DataChoices) -> tables.Curves:
 
 def summary(choices: DataChoices) -> FitView:
     result = _fit(choices, choices.model)
-    figures = [f"{label}: {value}".replace(" ", "\u00a0") for label, value in tables.statistics(result)]
-    return FitView(["   ".join(figures), *result.notices], tables.coefficient_table(result))
+    lines = [""]
+    for label, value in tables.statistics(result):
+        if len(f"{lines[-1]}   {label}: {value}") > _LINE_WIDTH:
+            lines.append("")
+        lines[-1] = f"{lines[-1]}   {label}: {value}".lstrip()
+    return FitView([*lines, *result.notices], tables.coefficient_table(result))
 
 
 def curve(choices: DataChoices) -> FitView:

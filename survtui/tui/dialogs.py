@@ -20,10 +20,14 @@ from survtui.tui.widgets.tabs import Plain
 _Answer = TypeVar("_Answer")
 
 
-def line_input(value: str = "", placeholder: str = "", **options: Any) -> Input:
-    field = Input(value, placeholder, compact=True, **options)
-    field.cursor_blink = False  # a blinking cursor would keep an idle SSH connection busy
-    return field
+class LineInput(Input):
+    def __init__(self, value: str = "", placeholder: str = "", *, takes_spaces: bool = True) -> None:
+        super().__init__(value, placeholder, compact=True)
+        self.cursor_blink = False  # a blinking cursor would keep an idle SSH connection busy
+        self._takes_spaces = takes_spaces
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return (self._takes_spaces or key != "space") and super().check_consume_key(key, character)
 
 
 class Dialog(ModalScreen[_Answer | None]):
@@ -79,7 +83,7 @@ class Prompt(Dialog[Any]):
         self._value, self._read = value, read
 
     def parts(self) -> Iterator[Widget]:
-        yield line_input(self._value)
+        yield LineInput(self._value)
         yield Plain(classes="error")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
@@ -113,7 +117,7 @@ class Pick(Dialog[Any]):
             self.KEYS = "Space ticks   ^A all   Type to narrow   Enter accepts   Esc cancels"
 
     def parts(self) -> Iterator[Widget]:
-        yield line_input(placeholder="Type to narrow the list")
+        yield LineInput(placeholder="Type to narrow the list", takes_spaces=self._ticked is None)
         self.grid = Grid(hint="Nothing matches.")
         self.grid.can_focus, self.grid.is_lit = False, True
         yield self.grid

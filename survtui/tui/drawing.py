@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from survtui.results.plots import Line, Plot
 from survtui.text import printable
 
 MARKERS = "●■▲◆▼○□△◇▽"
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆▇"  # a full block would merge with the line above
 _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _SAMPLE = 20_000
 
@@ -27,7 +27,7 @@ def sparkline(values: Sequence[float] | Array, floor: float | None = None) -> st
     low = values.min() if floor is None else floor
     span = values.max() - low
     return "".join(
-        _BARS[level] for level in ((values - low) / span * 7.999 if span > 1e-12 else values * 0 + 3).astype(int)
+        _BARS[level] for level in ((values - low) / span * 6.999 if span > 1e-12 else values * 0 + 3).astype(int)
     )
 
 
@@ -201,12 +201,12 @@ def draw(plot: Plot, width: int, height: int, colours: Sequence[str], muted: str
             text.append(
                 canvas.marks.get((row, column), chr(0x2800 + dots) if dots else " "), canvas.styles[row, column]
             )
-    x_ticks = plot.x_ticks or _round_ticks(low, high, max(2, columns // 10))
+    x_ticks = plot.x_ticks or _round_ticks(low, high, max(3, columns // 10))
     places = {round(float(canvas.across(tick))) // 2: printable(label)[:24] for tick, label in x_ticks.items()}
     axis = "".join("┬" if column in places else "─" for column in range(columns))
     if plot.x_label and cell_len(name := f" {printable(plot.x_label)} ") < columns // 2 + 4:
         gaps = sorted([0, *places, columns])
-        start, end = max(zip(gaps, gaps[1:]), key=lambda gap: (gap[1] - gap[0] > cell_len(name), gap[0]))
+        start, end = max(pairwise(gaps), key=lambda gap: (gap[1] - gap[0] > cell_len(name), gap[0]))
         at = max(0, min(columns - cell_len(name), (start + end + 1 - cell_len(name)) // 2))
         axis = axis[:at] + name + axis[at + cell_len(name) :]
     ticks = set_cell_size(_spaced(places, columns), columns)

@@ -11,10 +11,10 @@ from survtui.study.loading import Study, parse_study, parse_toml
 
 
 class Editing:
-    def __init__(self, text: str, name: str, path: Path | None = None, *, is_saved: bool = True) -> None:
+    def __init__(self, text: str, name: str, path: Path | None = None) -> None:
         parse_toml(text, str(path or name))
         self.draft, self.name, self.path = Draft(text), name, path
-        self.saved_text = text if is_saved else ""
+        self.saved_text = text
         self.history: list[str] = []
 
     @classmethod

@@ -30,15 +30,15 @@ _JOBS = {
 }
 _SETTINGS = {
     "file": "The data",
-    "time": "Time to the event, or to censoring",
+    "time": "Time to event or censoring",
     "event": "Whether the event happened",
     "event_value": "The value that marks an event",
     "covariates": "What the model is given",
     "categorical": "Numbers to be read as levels",
-    "group": "One Kaplan-Meier curve for each value",
+    "group": "One curve for each value",
     "model": "The model to fit",
     "ties": "For the Cox models",
-    "size": "Of the sparse model, or how it is chosen",
+    "size": "Of the sparse model",
     "force": "Always kept by the sparse model",
 }
 _SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".dta"}
@@ -54,8 +54,8 @@ class DataPage(Page):
     )
     BINDINGS = [
         Binding("o", "open", "Open", tooltip="Open a data file or an example"),
-        Binding("v,tab", "view(1)", "View", tooltip="Show the next view"),
-        Binding("V,shift+tab", "view(-1)", "Previous view", show=False),
+        Binding("v", "view(1)", "View", tooltip="Show the next view"),
+        Binding("V", "view(-1)", "Previous view", show=False),
         Binding("enter", "change", "Change", show=False, tooltip="Change the choice under the cursor"),
         Binding("m", "change('model')", "Model", tooltip="Choose the model"),
         Binding("g", "change('group')", "Group", show=False, tooltip="Draw a curve for each value of a column"),

@@ -43,13 +43,13 @@ _SETTLE_SECONDS = 0.15
 class DesignPage(Page):
     NAME = "Design"
     HELP = (
-        "Up and Down move between fields, and PgUp and PgDn between sections. Enter on a field marked ▾ lists its choices. "
+        "Up and Down move between fields, and PgUp and PgDn between sections. Enter lists the choices of a ▾ field. "
         "Typing 1, 2, 3 into a field makes it a factor, marked ×3. Grey text is a default. "
         "Esc leaves the field, so that the digits and q work as keys; F2 to F6 change screen at any time."
     )
     BINDINGS = [
-        Binding("pagedown", "section(1)", "Section", tooltip="The next section"),
-        Binding("pageup", "section(-1)", "Previous section", show=False),
+        Binding("pagedown", "section(1)", "Section", priority=True, tooltip="The next section"),
+        Binding("pageup", "section(-1)", "Previous section", show=False, priority=True),
         Binding("ctrl+r", "run", "Run", tooltip="Run the study as it stands"),
         Binding("ctrl+s", "save", "Save", tooltip="Save the study"),
         Binding("f12", "save(True)", "Save as", show=False, tooltip="Save under another name"),
@@ -59,6 +59,7 @@ class DesignPage(Page):
         Binding("ctrl+g", "go_to_problem", "Go to the error", show=False),
         Binding("f7", "next_scenario", "Next preview", show=False, tooltip="Preview the next scenario"),
         Binding("ctrl+o", "editor", "Editor", tooltip="Open the TOML in $EDITOR"),
+        Binding("ctrl+q", "app.quit", "Quit", priority=True, system=True),
         Binding("up", "step(-1)", show=False, system=True),
         Binding("down", "step(1)", show=False, system=True),
         Binding("escape", "leave_field", show=False, system=True),

@@ -27,7 +27,7 @@ class InspectScreen(AppScreen):
     HELP = "A replicate is not stored: it is drawn and fitted again from its seed, so any of them can be looked at."
     BINDINGS = [
         Binding("escape", "back", "Back", tooltip="Return to the table"),
-        Binding("v,tab", "view", "View", tooltip="Show the next view"),
+        Binding("v", "view", "View", tooltip="Show the next view"),
         Binding("n", "step(1)", "Next", tooltip="The next replicate"),
         Binding("p", "step(-1)", "Previous", tooltip="The previous replicate"),
         Binding("f", "failed", "Failed", tooltip="The next failed replicate, in any scenario"),

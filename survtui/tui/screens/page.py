@@ -75,6 +75,7 @@ class AppScreen(Screen[None]):
 
 class Page(AppScreen):
     NAME = ""
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
 
     def compose(self) -> ComposeResult:
         self.top_bar = _PageTabs(PAGES, self.NAME, id="pages", lead=" survtui  ")

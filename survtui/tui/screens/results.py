@@ -53,12 +53,12 @@ class ResultsPage(RunTablePage):
     NAME = "Results"
     HELP = (
         "The panel below the table follows the cursor. Plot draws the metric along one factor, with the other factors "
-        "at the cursor's levels and bars of ± 1.96 standard errors. Zip ranks the confidence intervals, with those that "
-        "miss the truth on top. Selected shows how often each covariate is kept. publ. is the published value."
+        "at the cursor's levels and bars of ± 1.96 standard errors. Zip ranks the confidence intervals, with those "
+        "that miss the truth on top. Selected shows how often each covariate is kept. publ. is the published value."
     )
     BINDINGS = [
         Binding("v", "view", "View", tooltip="Show the next panel"),
-        Binding("x", "axis", "Axis", tooltip="Choose the factor to plot along"),
+        Binding("x", "axis", "Axis", show=False, tooltip="Choose the factor to plot along"),
         Binding("s", "sort", "Sort", tooltip="Sort by a column; again to reverse"),
         Binding("slash", "filter", "Filter", tooltip="Keep some scenarios, as in: shape=2 n>100"),
         Binding("a", "average", "Average", tooltip="Average over some factors"),
@@ -132,6 +132,7 @@ class ResultsPage(RunTablePage):
     def on_grid_moved(self) -> None:
         overview, row, panel = self.overview, self.row, self._tabs.current
         self._chart.display, self._selected.display = panel in ("Plot", "Zip"), panel == "Selected"
+        self._tabs.trail = "x changes the axis" if panel == "Plot" and overview and len(overview.factors) > 1 else ""
         self._tabs.redraw()
         self._verdict.say(overview.verdict(row) if overview and row else "")
         if not overview or not row:

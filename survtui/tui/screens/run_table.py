@@ -33,7 +33,7 @@ def short_names(factors: list[str]) -> list[str]:
 
 
 def compact(figure: str) -> str:
-    return re.sub(r"(?<![\d.])0\.", ".", figure).replace("-.", "−.")
+    return re.sub(r"(?<![\d.])0\.", ".", figure).replace("-", "−")
 
 
 class RunTablePage(Page):
@@ -63,6 +63,8 @@ class RunTablePage(Page):
     def figure(self, row: Row, series: Series) -> Text:
         assert self.overview
         figure = compact(self.overview.cell_text(row, series))
+        if series.stat in ("bias", "relerror", "relprec") or (series.versus and "delong" not in series.stat):
+            figure = figure if figure.startswith("−") else f" {figure}"
         look = "bad" if FAILED_MARK in figure else "good" if BEST_MARK in figure else None
         return Text.assemble((figure, self.grid.look(look) if look else ""))
 

@@ -28,7 +28,7 @@ class StudiesPage(Page):
         "and is listed here when you come back. Tab moves between the two lists."
     )
     BINDINGS = [
-        Binding("enter", "choose", "Run or open", tooltip="Run this study, or open this run"),
+        Binding("enter", "choose", "Run", tooltip="Run this study, or open this run"),
         Binding("e", "edit", "Edit", tooltip="Open this study in the forms"),
         Binding("n", "new", "New", tooltip="Start a new study"),
         Binding("c", "duplicate", "Copy", tooltip="Duplicate this study as a preset"),

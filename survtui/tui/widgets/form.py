@@ -7,7 +7,7 @@ from textual.widgets import Input
 from survtui.study.draft import Draft
 from survtui.study.form_fields import FormField
 from survtui.study.forms import Group
-from survtui.tui.dialogs import line_input
+from survtui.tui.dialogs import LineInput
 from survtui.tui.widgets.tabs import Plain
 
 
@@ -17,7 +17,7 @@ class FieldRow(Vertical):
         self.field, self.written, self.typing_problem = field, field.read(draft), ""
         self.needs_rebuild = False
         factor = field.varied_by(draft)
-        self.input: Input = line_input(self.written, f"set by {factor}" if factor else field.default)
+        self.input = LineInput(self.written, f"set by {factor}" if factor else field.default)
         self._label, self._sign, self._error = (
             Plain(field.label, classes="label"),
             Plain(classes="sign"),

@@ -10,7 +10,7 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from survtui.text import printable
+from survtui.text import printable, with_signs_aligned
 from survtui.tui.widgets.lines import Lines
 
 Cell = str | Text
@@ -64,10 +64,10 @@ class Grid(Lines, can_focus=True):
         self.cursor = max(0, min(self.cursor, count - 1))
         self.redraw()
 
-    def show_table(self, table: Sequence[Sequence[Cell]], frozen: int = 1) -> None:
-        self._widths = {}
+    def show_table(self, table: Sequence[Sequence[str]], frozen: int = 1) -> None:
+        self._widths, table = {}, with_signs_aligned(table)
         self.show(
-            [str(cell) for cell in table[0]] if table else [],
+            table[0] if table else [],
             max(0, len(table) - 1),
             lambda row: table[row + 1],
             frozen,

@@ -1,0 +1,1 @@
+"""Benchmarks. See __main__.py."""

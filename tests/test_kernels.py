@@ -1,0 +1,78 @@
+import numba
+import numpy as np
+import pytest
+from support import outcomes
+
+from survtui.models.cox import cox_problem
+from survtui.numerics import elementary, network
+from survtui.numerics.partial_likelihood import WORK_ROWS, local_model
+
+
+def applied(function, values):
+    return numba.njit(lambda values: np.array([function(value) for value in values]))(values)
+
+
+def test_elementary_functions_match_libm():
+    x = np.random.default_rng(0).uniform(-700, 700, 5000) * np.logspace(-6, 0, 5000)
+    np.testing.assert_allclose(applied(elementary.exp, x), np.exp(x), rtol=5e-16)
+    np.testing.assert_allclose(applied(elementary.log, np.exp(x)), np.log(np.exp(x)), rtol=6e-16, atol=1e-17)
+    single = x.astype(np.float32)
+    np.testing.assert_allclose(applied(elementary.logistic, single), 1 / (1 + np.exp(-x)), atol=2e-6)
+
+
+def written_out_likelihood(eta, time, event, efron):
+    total = 0.0
+    for moment in np.unique(time[event]):
+        dying, at_risk = event & (time == moment), np.exp(eta[time >= moment]).sum()
+        shares = efron * np.arange(dying.sum()) / dying.sum()
+        total += eta[dying].sum() - np.log(at_risk - shares * np.exp(eta[dying]).sum()).sum()
+    return total
+
+
+def slopes(function, at, step=1e-5):
+    return np.array([(function(at + shift) - function(at - shift)) / (2 * step) for shift in step * np.eye(len(at))])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_partial_likelihood_and_its_derivatives(seed):
+    rng = np.random.default_rng(seed)
+    n, p, efron = rng.integers(5, 60), rng.integers(1, 7), float(seed % 2)
+    time, event = rng.integers(0, rng.integers(2, 40), n).astype(float), rng.random(n) < 0.7
+    x, beta, timeline = rng.normal(size=(p, n)), rng.normal(size=p) / 2, outcomes(time, event).timeline
+
+    def model(at):
+        gradient, information = np.zeros(p), np.zeros((p, p))
+        problem = cox_problem(np.ascontiguousarray(x[:, timeline.order]), timeline, efron)
+        return local_model(problem, at, gradient, information), gradient, information
+
+    value, gradient, information = model(beta)
+    assert value == pytest.approx(written_out_likelihood(beta @ x, time, event, efron), rel=1e-12)
+    np.testing.assert_allclose(gradient, slopes(lambda at: model(at)[0], beta), atol=1e-7)
+    np.testing.assert_allclose(information, np.tril(-slopes(lambda at: model(at)[1], beta)), atol=1e-7)
+
+
+@pytest.mark.parametrize("loss", ["squared error", "cox"])
+def test_network_loss_and_gradient(loss):
+    rng = np.random.default_rng(1)
+    x, target, hidden = rng.normal(size=(4, 70)), rng.random(70), 3
+    timeline = outcomes(rng.integers(1, 20, 70), rng.random(70) < 0.7).timeline
+    weights, decay = rng.uniform(-0.7, 0.7, hidden * 6 + 1), np.full(hidden * 6 + 1, 0.1, np.float32)
+
+    def written_out(w):
+        inputs = w[: hidden * 5].reshape(hidden, 5) @ np.vstack([np.ones(70), x])
+        units = np.tanh(inputs) if loss == "cox" else 1 / (1 + np.exp(-inputs))
+        output = w[hidden * 5] + w[hidden * 5 + 1 :] @ units
+        if loss == "cox":
+            return 0.1 * w @ w - written_out_likelihood(output, timeline.time, timeline.event > 0, 1)
+        return 0.1 * w @ w + ((1 / (1 + np.exp(-output)) - target) ** 2).sum()
+
+    if loss == "cox":
+        evaluate = network._penalised(network._cox_loss, network.TANH)
+        outcome = (timeline.event, timeline.ties, 1.0, np.empty((WORK_ROWS, 70)))
+    else:
+        evaluate = network._penalised(network._squared_error, network.LOGISTIC)
+        outcome = np.r_[target, np.zeros(58)].astype(np.float32)
+    gradient = np.zeros(len(weights), np.float32)
+    call = numba.njit(lambda x, outcome, w, out: evaluate((network._layers(x, hidden), outcome, decay.copy()), w, out))
+    assert call(x, outcome, weights.astype(np.float32), gradient) == pytest.approx(written_out(weights), rel=1e-5)
+    np.testing.assert_allclose(gradient, slopes(written_out, weights), atol=2e-4)
