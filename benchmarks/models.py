@@ -47,7 +47,15 @@ def compare(n, p, models):
             r_jobs = {
                 "R `nnet`": "nnet(x, (log(time) - log(min(time))) / diff(range(log(time))), size = 5, decay = .03, trace = FALSE)"
             }
-            network = MLPRegressor((5,), "logistic", solver="lbfgs", alpha=0.03, max_iter=100, tol=1e-7, random_state=0)
+            network = MLPRegressor(
+                hidden_layer_sizes=(5,),
+                activation="logistic",
+                solver="lbfgs",
+                alpha=0.03,
+                max_iter=100,
+                tol=1e-7,
+                random_state=0,
+            )
             in_python["scikit-learn"] = lambda network=network: network.fit(by_row, target)
         elif model == "deepsurv":
             in_python["NumPy and SciPy"] = lambda: by_hand.deepsurv(by_row, time, event)

@@ -4,6 +4,7 @@ from scipy import integrate, stats
 from support import study
 
 import survtui
+from survtui.data import baselines
 from survtui.engine.preview import draw, sampler_of
 from survtui.errors import StudyError
 
@@ -112,7 +113,7 @@ def test_a_risk_that_depends_on_time(risk, function, tolerance):
 
 @pytest.mark.parametrize("law", LAWS)
 def test_numerical_inversion_agrees_with_the_closed_form(law):
-    closed, numerical = (sample({"time": time_table(law, risk=risk)}, 10)[0] for risk in ("x", "x + t - t"))
+    closed, numerical = (sample({"time": time_table(law, risk=risk)}, 10)[0] for risk in ("x", "x + (t - t)"))
     values, hazard = np.random.default_rng(0).normal(size=(2, 500)), np.linspace(0.01, 3, 500)
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(*(each.truth.time_at(values, hazard) for each in (numerical, closed)), rtol=1e-4)
@@ -154,3 +155,10 @@ def test_data_depend_only_on_the_seed_the_mechanism_and_the_replicate():
     ):
         assert times(same) == times({})
     assert times({"seed": 4}) != times({}) != times({"time.shape": 2})
+
+
+@pytest.mark.parametrize("shape", [0.02, 0.5, 3, 200])
+def test_the_gamma_quantiles_are_exact_in_and_beyond_their_table(shape):
+    hazard, law = np.geomspace(1e-5 if shape < 0.1 else 1e-12, 2000, 3000), baselines.gamma(shape, 2.0)
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(law.cumulative_hazard(law.time_at(hazard)), hazard, rtol=1e-8)

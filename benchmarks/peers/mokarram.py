@@ -32,7 +32,13 @@ def replicate(rng, shape, hazard, censoring):
     cox = CoxPHFitter().fit(train, "time", "event").predict_log_partial_hazard(test).to_numpy()
     weibull = WeibullAFTFitter().fit(train, "time", "event").predict_median(test).to_numpy()
     scaled, target = ((x - x[:750].mean()) / x[:750].std()).to_numpy(), np.log(train.time)
-    network = MLPRegressor((3 if hazard == "H1" else 5,), "logistic", solver="lbfgs", alpha=0.03, max_iter=100)
+    network = MLPRegressor(
+        hidden_layer_sizes=(3 if hazard == "H1" else 5,),
+        activation="logistic",
+        solver="lbfgs",
+        alpha=0.03,
+        max_iter=100,
+    )
     network.fit(scaled[:750], (target - target.min()) / np.ptp(target))
     risks = (-network.predict(scaled[750:]), cox, -weibull, -rng.weibull(shape, 250) * np.exp(-cox))
     ann, *others = found = [placements(risk, (latent <= np.median(latent))[750:]) for risk in risks]

@@ -54,7 +54,7 @@ def _log_gamma(u: float, event: float, shape: float, log_gamma_of_shape: float) 
     log_density = shape * u - x - log_gamma_of_shape
     if event:
         return log_density, shape - x, x
-    if x < shape + 1:  # the series for the lower tail
+    if x < shape + 1.5 + 3 * math.sqrt(shape):  # the lower tail's series, while the upper keeps 12 digits
         term = total = 1 / shape
         divisor = shape
         while term > 1e-17 * total:

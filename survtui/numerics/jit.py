@@ -3,8 +3,8 @@
 import fcntl
 import hashlib
 import re
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numba
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 from survtui import paths
 
@@ -41,6 +42,36 @@ def _cache_folder() -> Path | None:
     return folder
 
 
+class _OnCompile(event.Listener):
+    def __init__(self, action: Callable[[], None]) -> None:
+        self._action = action
+
+    def on_start(self, started: Any) -> None:
+        self._action()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+@contextmanager
+def _without_the_compiler(context: Any) -> Iterator[None]:
+    """Numba imports its whole compiler before it looks in the cache, which doubles the start-up of a worker.
+
+    This puts that off until something is really compiled.
+    """
+
+    def restore() -> None:
+        vars(context).pop("refresh", None)
+
+    rtsys.initialize(context)
+    context.refresh = lambda: None
+    try:
+        with event.install_listener("numba:compile", _OnCompile(restore)):
+            yield
+    finally:
+        restore()
+
+
 def kernel(function: _Function) -> _Function:
     """A function that Python calls. It is compiled once for the machine and kept in the user's cache."""
     folder = _cache_folder()
@@ -53,10 +84,10 @@ def kernel(function: _Function) -> _Function:
 
     def one_process_at_a_time(signature: Any) -> Any:
         """Of many workers on a cold cache, one compiles and the others then load its work."""
-        with global_compiler_lock, ExitStack() as files:
-            dispatcher.targetctx.refresh()  # slow the first time, so not while other processes wait
+        with global_compiler_lock, ExitStack() as stack:
+            stack.enter_context(_without_the_compiler(dispatcher.targetctx))
             with suppress(OSError):  # a full disk or a file system without locks only costs the caching
-                fcntl.flock(files.enter_context(open(f"{folder}/{function.__name__}.lock", "w")), fcntl.LOCK_EX)
+                fcntl.flock(stack.enter_context(open(f"{folder}/{function.__name__}.lock", "w")), fcntl.LOCK_EX)
             with suppress(OSError):
                 return load_or_compile(signature)
             return load_or_compile(signature)  # compiled by now, though it could not be saved
@@ -92,13 +123,4 @@ def scalar(function: _Function) -> _Function:
 
 def when_compiling(announce: Callable[[], None]) -> None:
     """Call `announce` whenever a kernel is not in the cache and has to be compiled."""
-
-    class Listener(event.Listener):
-        def on_start(self, started: Any) -> None:
-            if started.data["dispatcher"].py_func.__module__.startswith("survtui."):
-                announce()
-
-        def on_end(self, ended: Any) -> None:
-            pass
-
-    event.register("numba:compile", Listener())
+    event.register("numba:compile", _OnCompile(announce))

@@ -1,7 +1,7 @@
 """Linear algebra for few long rows, where calling BLAS costs more than the arithmetic.
 
 Loops take four rows at a time, to load each element once for four products. A short last group
-repeats its last row.
+takes two, or repeats its last row.
 """
 
 import math
@@ -41,6 +41,9 @@ def combine(x: Array, weights: Array, out: Array) -> None:
         if j == 0:
             for i in range(len(out)):
                 out[i] = w0 * x0[i] + w1 * x1[i] + w2 * x2[i] + w3 * x3[i]
+        elif j + 2 > last:
+            for i in range(len(out)):
+                out[i] += w0 * x0[i] + w1 * x1[i]
         else:
             for i in range(len(out)):
                 out[i] += w0 * x0[i] + w1 * x1[i] + w2 * x2[i] + w3 * x3[i]
@@ -54,11 +57,13 @@ def add_products(x: Array, start: int, vector: Array, out: Array) -> None:
         x0, x1 = x[j][start:], x[min(j + 1, last)][start:]
         x2, x3 = x[min(j + 2, last)][start:], x[min(j + 3, last)][start:]
         s0 = s1 = s2 = s3 = x.dtype.type(0)
-        for i in range(len(vector)):
-            s0 += x0[i] * vector[i]
-            s1 += x1[i] * vector[i]
-            s2 += x2[i] * vector[i]
-            s3 += x3[i] * vector[i]
+        if j + 2 > last:
+            for i in range(len(vector)):
+                s0, s1 = s0 + x0[i] * vector[i], s1 + x1[i] * vector[i]
+        else:
+            for i in range(len(vector)):
+                s0, s1 = s0 + x0[i] * vector[i], s1 + x1[i] * vector[i]
+                s2, s3 = s2 + x2[i] * vector[i], s3 + x3[i] * vector[i]
         out[j] += s0
         if j + 1 <= last:
             out[j + 1] += s1
