@@ -1,0 +1,42 @@
+"""Driving the app in tests."""
+
+import time
+
+from survtui.tui.dialogs import Pick
+
+
+def screen_text(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def until(pilot, condition, seconds=120):
+    """Wait for a text to be on the screen, or for a function to be true."""
+    deadline = time.monotonic() + seconds
+    while not (condition in screen_text(pilot.app) if isinstance(condition, str) else condition()):
+        assert time.monotonic() < deadline, f"{condition} never came:\n{screen_text(pilot.app)}"
+        await pilot.pause(0.05)
+
+
+async def keys(pilot, *names):
+    for name in names:
+        await pilot.press(name)
+        await pilot.pause(0.05)
+
+
+async def type_text(pilot, text):
+    await pilot.press(*text)
+    await pilot.pause(0.05)
+
+
+async def pick(pilot, key, text):
+    await pilot.press(key)
+    await until(pilot, lambda: isinstance(pilot.app.screen, Pick) and pilot.app.focused)
+    await type_text(pilot, text)
+    await keys(pilot, "enter")
+
+
+async def answer(pilot, key, question, text):
+    await pilot.press(key)
+    await until(pilot, question)
+    await type_text(pilot, text)
+    await keys(pilot, "enter")
