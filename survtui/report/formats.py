@@ -106,10 +106,12 @@ _LATEX_SIGNS = {
 }
 _LATEX_START = r"""\documentclass[a4paper]{article}
 \usepackage[T1]{fontenc}
-\usepackage{lmodern,booktabs,longtable,graphicx}
+\usepackage{lmodern,booktabs,longtable,graphicx,float}
 \usepackage[margin=2cm]{geometry}
 \setlength{\parindent}{0pt}\setlength{\parskip}{6pt}\setlength{\tabcolsep}{4pt}\setlength{\LTcapwidth}{\textwidth}
-\sloppy
+\sloppy\raggedbottom
+% Starts a new page rather than leave a heading at the foot of this one.
+\newcommand{\keep}{\par\ifdim\dimexpr\pagegoal-\pagetotal\relax<11\baselineskip\newpage\fi}
 \begin{document}
 """
 
@@ -137,7 +139,7 @@ def as_latex(parts: list[Part], place: Place) -> str:
             case Heading(1, text):
                 return f"\\begin{{center}}\\LARGE {_latex_text(text)}\\end{{center}}"
             case Heading(level, text):
-                return f"\\{'sub' * (level - 2)}section*{{{_latex_text(text)}}}"
+                return f"\\keep\\{'sub' * (level - 2)}section*{{{_latex_text(text)}}}"
             case Paragraph(text):
                 return _latex_text(text)
             case Bullets(items):
@@ -157,7 +159,7 @@ def as_latex(parts: list[Part], place: Place) -> str:
             case Figure(caption, _):
                 picture = f"\\includegraphics[width=\\textwidth]{{{place(part)}}}"
                 return (
-                    f"\\begin{{figure}}[!htbp]\\centering{picture}\n\\caption{{{_latex_text(caption)}}}\\end{{figure}}"
+                    f"\\begin{{figure}}[H]\\centering{picture}\n\\caption{{{_latex_text(caption)}}}\\end{{figure}}"
                 )
 
     return _LATEX_START + "\n\n".join(map(render, parts)) + "\n\\end{document}\n"

@@ -21,6 +21,7 @@ class Draft:
     def replace_text(self, text: str) -> None:
         self.tables: dict[str, Any] = tomllib.loads(text)
         self.text = text
+        self._factors: dict[str, Any] | None = None
 
     def get(self, key: Key) -> Any:
         value: Any = self.tables
@@ -105,8 +106,10 @@ class Draft:
             )
 
     def factors(self) -> dict[str, Any]:
-        vary = self.get(("vary",))
-        return entries_of(vary, self.text) if isinstance(vary, dict) else {}
+        if self._factors is None:
+            vary = self.get(("vary",))
+            self._factors = entries_of(vary, self.text) if isinstance(vary, dict) else {}
+        return self._factors
 
     def put_factor(self, name: str, entry: Any) -> None:
         """Set or remove a factor, wherever and however its key is written."""

@@ -60,6 +60,8 @@ class SurvtuiApp(App[None]):
         self._own_runs: dict[Path, launch.Launch] = {}
         self._preferences = paths.config_folder() / "app.json"
         self.animation_level = "none"
+        if self.console.color_system == "standard":
+            self.theme = "ansi-dark"  # the terminal's own 16 colours, where rounding ours would lose the contrast
         with suppress(Exception):  # a damaged preference is no reason not to start
             self.theme = json.loads(self._preferences.read_bytes())["theme"]
 

@@ -49,8 +49,7 @@ def spread(values: Array, width: int) -> str:
 
 
 def bar(share: float, width: int) -> str:
-    eighths = round(8 * width * min(1, max(0, share)))
-    return ("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()).ljust(width)
+    return ("■" * round(width * share)).ljust(width, "·")
 
 
 def forest(intervals: list[tuple[float, float, float]], width: int) -> tuple[str, list[str]]:

@@ -66,7 +66,7 @@ class DataPage(Page):
 
     def parts(self) -> Iterator[Widget]:
         self._tabs, self._text = Tabs(["Columns", *_JOBS], "Columns", id="views"), Plain(id="notes")
-        self._grid, self._chart = Grid(hint=_NO_FILE), Chart()
+        self._grid, self._chart = Grid(hint=_NO_FILE, snug=True), Chart()
         self._choices: DataChoices | None = None
         self._columns: Columns | None = None
         self._view: FitView | None = None

@@ -84,7 +84,7 @@ class DesignPage(Page):
             self._shown, self._scenario, self._tabs.current = self._editing, 0, "Study"
             self.call_next(self._rebuild)
             self._check()
-        self.show_subject(self._editing.name + " (unsaved)" * self._editing.is_changed)
+        self.show_subject("unsaved: " * self._editing.is_changed + self._editing.name)
 
     async def _rebuild(self, focus: Key | None = None) -> None:
         async with self._building:
@@ -98,7 +98,7 @@ class DesignPage(Page):
                 self.set_focus(row.input)
 
     def _check(self) -> None:
-        self.show_subject(self._editing.name + " (unsaved)" * self._editing.is_changed)
+        self.show_subject("unsaved: " * self._editing.is_changed + self._editing.name)
         self.work_on(self._validate_and_preview)
 
     async def _validate_and_preview(self) -> None:

@@ -47,7 +47,7 @@ class InspectScreen(AppScreen):
             Tabs(_VIEWS, "Scores", id="views"),
             Plain(id="notes"),
         )
-        self._grid, self._chart = Grid(), Chart()
+        self._grid, self._chart = Grid(snug=True), Chart()
         yield from (
             self._heading,
             self._tabs,

@@ -68,7 +68,11 @@ class ResultsPage(RunTablePage):
     ]
 
     def parts(self) -> Iterator[Widget]:
-        self._title, self.grid, self._verdict = (Plain(classes="title"), Grid("table", NO_RUN), Plain(id="verdict"))
+        self._title, self.grid, self._verdict = (
+            Plain(classes="title"),
+            Grid("table", NO_RUN, snug=True),
+            Plain(id="verdict"),
+        )
         self._tabs, self._chart = Tabs(["Plot"], "Plot", id="panels"), Chart()
         self._selected = Grid("selected", "Nothing has been selected yet.")
         self._reset()
@@ -83,7 +87,7 @@ class ResultsPage(RunTablePage):
         self.set_class(run is None, "empty")
         self.show_subject(run.results.manifest.name if run else "")
         if run is None:
-            self.overview, self.rows = None, []
+            self.overview, self.rows, self.grid.hint = None, [], NO_RUN
             self.grid.show_table([])
             return
         manifest, overview = run.results.manifest, self.overview
@@ -109,7 +113,6 @@ class ResultsPage(RunTablePage):
         notes += ["unfinished"] * (run.results.done < run.results.total)
         self._title.say("  ·  ".join([f"{run.measure.title}, ± {overview.error_name}", *notes]))
         self.grid.hint = "No scenario passes the filter. Press / to change it."
-        self.grid.styles.max_height = max(2, len(self.rows) + 1)
         self.fill_grid(with_published=True)
         self.on_grid_moved()
 

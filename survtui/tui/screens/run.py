@@ -107,7 +107,11 @@ class RunPage(RunTablePage):
             Plain(classes="error"),
             Plain(classes="title"),
         )
-        self.grid, self._sparklines, self._verdict = (Grid(hint=NO_RUN), _Sparklines("sparklines"), Plain(id="verdict"))
+        self.grid, self._sparklines, self._verdict = (
+            Grid(hint=NO_RUN, snug=True),
+            _Sparklines("sparklines"),
+            Plain(id="verdict"),
+        )
         self._sparklines.page = self
         self._abilities: tuple[bool, ...] = ()
         yield from (self._progress, self._problem, self._title, self.grid, self._sparklines, self._verdict)
@@ -133,7 +137,6 @@ class RunPage(RunTablePage):
             self.overview = Overview(run.results, run.measure)
             self.rows = self.overview.rows
             self._sparklines.styles.height = len(self.overview.columns) + 1
-            self.grid.styles.max_height = len(self.rows) + 1
         self._title.say(f"{run.measure.title}, ± {self.overview.error_name}")
         self.fill_grid(with_published=False)
         self.on_grid_moved()

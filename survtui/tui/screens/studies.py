@@ -40,7 +40,7 @@ class StudiesPage(Page):
     def parts(self) -> Iterator[Widget]:
         self._presets: list[presets.Preset] = []
         self._runs: list[registry.ListedRun] = []
-        self._preset_grid, self._about = Grid("presets"), Plain(id="about")
+        self._preset_grid, self._about = Grid("presets", snug=True), Plain(id="about")
         self._run_grid = Grid("runs", hint="No runs yet. Press Enter to run the study above, and watch it settle.")
         yield from (self._preset_grid, self._about, self._run_grid)
 
@@ -52,7 +52,6 @@ class StudiesPage(Page):
     def update_view(self) -> None:
         self._presets = presets.list_presets()
         rows = [[preset.name, preset.title + ("" if preset.built_in else "  (saved)")] for preset in self._presets]
-        self._preset_grid.styles.max_height = len(rows) + 1
         self._preset_grid.show_table([["Study", "Question"], *rows])
         self.on_grid_moved()
         self.call_next(self._list_runs)

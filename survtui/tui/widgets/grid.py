@@ -43,14 +43,15 @@ class Grid(Lines, can_focus=True):
         grid: "Grid"
         direction: int
 
-    def __init__(self, id: str | None = None, hint: str = "") -> None:
+    def __init__(self, id: str | None = None, hint: str = "", snug: bool = False) -> None:
         super().__init__(id)
+        self._is_snug = snug  # no taller than its rows, so that what follows comes right after them
         self.hint, self.cursor, self.count = hint, 0, 0
         self._headings: list[str] = []
         self._cells: Callable[[int], Sequence[Cell]] = lambda _: []
         self._known: dict[int, list[Text]] = {}
         self._widths: dict[int, int] = {}
-        self._frozen = self._top = self._slid = 0
+        self._frozen = self._top = self._slid = self._snug_to = 0
         self._is_cut = False
         self.is_lit = False  # shows its cursor though something else has the focus
 
@@ -62,6 +63,8 @@ class Grid(Lines, can_focus=True):
             self._widths, self._slid = {}, 0
         self._headings, self.count, self._cells, self._frozen, self._known = (list(headings), count, cells, frozen, {})
         self.cursor = max(0, min(self.cursor, count - 1))
+        if self._is_snug and count != self._snug_to:
+            self.styles.max_height, self._snug_to = count + 1 if count else None, count
         self.redraw()
 
     def show_table(self, table: Sequence[Sequence[str]], frozen: int = 1) -> None:
