@@ -25,6 +25,7 @@ COXPH_FIT = 'coxph.fit(x, y, NULL, NULL, NULL, coxph.control(), NULL, "efron", N
 
 def compare(n, p, models):
     x, time, event, setup = cohort(n, p)
+    setup += "; unit_range <- function(v) (v - min(v)) / diff(range(v))"
     fresh, by_row, small = rows_maker(x, time, event), x.T.copy(), n < 10_000
     frame = pd.DataFrame(by_row).add_prefix("x").assign(time=time, event=event)
     target = (np.log(time) - np.log(time.min())) / np.ptp(np.log(time))
@@ -44,9 +45,7 @@ def compare(n, p, models):
         elif model == "gamma":
             in_python["SciPy"] = lambda: by_hand.gamma_regression(by_row, time, event)
         elif model == "ann":
-            r_jobs = {
-                "R `nnet`": "nnet(x, (log(time) - log(min(time))) / diff(range(log(time))), size = 5, decay = .03, trace = FALSE)"
-            }
+            r_jobs = {"R `nnet`": "nnet(x, unit_range(log(time)), size = 5, decay = .03, trace = FALSE)"}
             network = MLPRegressor(
                 hidden_layer_sizes=(5,),
                 activation="logistic",

@@ -2,10 +2,12 @@
 
 ROWS = 10_000_000
 COVARIATES = 50_000
+COLUMNS = 100_000  # of a design, with one for each level
 CELLS = 100_000_000  # rows x columns of one data set
 DENSE_COLUMNS = 5_000  # a model that inverts its full information matrix
 LEVELS = 200
 SCENARIOS = 10_000
+SCENARIO_COVARIATES = 2_000_000  # scenarios x covariates
 REPLICATES = 10_000_000  # for each scenario
 STORED_VALUES = 1_000_000_000  # scenarios x replicates x numbers kept for each
 METHODS = 100

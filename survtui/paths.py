@@ -26,7 +26,11 @@ class AtomicFile:
         self._temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
 
     def __enter__(self) -> "AtomicFile":
-        self._file = open(self._temporary, "wb", opener=lambda name, flags: os.open(name, flags, self._mode))
+        try:
+            self._file = open(self._temporary, "wb", opener=lambda name, flags: os.open(name, flags, self._mode))
+        except OSError as error:
+            error.filename = str(self._path)
+            raise
         return self
 
     def write(self, content: str | bytes) -> None:

@@ -11,10 +11,10 @@ from support import BASE, DATA, command, csv_bytes, study, study_file
 import survtui
 from survtui import paths
 from survtui.engine import launch
+from survtui.results import drawing
 from survtui.results.plots import Line, Plot
 from survtui.store import registry
 from survtui.study import presets
-from survtui.tui import drawing
 from survtui.tui.app import SurvtuiApp
 from survtui.tui.screens.page import PAGES
 from survtui.tui.target import identify

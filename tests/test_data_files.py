@@ -9,7 +9,7 @@ import survtui
 from survtui.errors import InputError
 
 CLEAN = pd.read_csv(DATA / "cohort.csv").head(80).round(4)
-CLEAN["site"] = ["Århus", "Zürich", "Łódź".replace("Ł", "L").replace("ź", "z"), "Zürich"] * 20
+CLEAN["site"] = ["Århus", "Zürich", "Lódz", "Zürich"] * 20
 CSV = CLEAN.to_csv(index=False)
 SAVED_AS = {
     "semicolons and decimal commas": CLEAN.to_csv(index=False, sep=";", decimal=",").encode("cp1252"),
@@ -30,7 +30,7 @@ SAVED_AS = {
     "true and false": CLEAN.assign(event=CLEAN.event == 1).to_csv(index=False).encode(),
     "missing marks": (CSV + "NA,1,30,1,1,Århus\n1,.,30,1,1,Århus\n1,1,#N/A,1,1,Århus\n1,1,30,1,1,\n").encode(),
     "an identifier": CLEAN.assign(patient_id=range(80)).to_csv(index=False).encode(),
-    "levels in another case": CSV.replace("Zürich\n", "Zürich \n", 5).replace(",Århus\n", ",ÅRHUS\n", 0).encode(),
+    "levels in another case": (CSV[:900] + CSV[900:].replace("Zürich", "ZU\u0308RICH ")).encode(),
 }
 
 
@@ -63,6 +63,8 @@ def with_cell(column, row, value, **options):
         (with_cell("c", 7, "unknown"), 'column "c", row 7: "unknown" is not a number'),
         (with_cell("b", 9, "o"), 'column "b", row 9: "o" is not a number'),
         ("A title\n\n" + with_cell("time", 7, "<1"), 'column "time", row 9: "<1" is not a number'),
+        (CLEAN.assign(c=CLEAN.c.map("{:.0f}%".format)).to_csv(index=False), '%" is not a number'),
+        (CLEAN.assign(c=CLEAN.c.mask(CLEAN.index > 20, "unknown")).to_csv(index=False), 'row 23: "unknown" is not'),
         (with_cell("c", 7, "3,5"), "mixes decimal marks"),
         (with_cell("event", 5, 9), "holds 0, 1, 9 (9 first in row 5)"),
         ("time;event;dose\n1,250;1;3\n2,500;0;4\n", "decimal mark or a thousands separator"),
@@ -104,3 +106,10 @@ def test_fit_prints_groups_and_the_hazards_test_and_exports():
         0.707, abs=1e-3
     )
     assert len(pd.read_csv("tables/proportional_hazards.csv")) == 9
+
+
+def test_the_python_result_has_the_same_views():
+    result = survtui.fit("example:gbsg2", model="sparse_cox")
+    assert result.medians("horTh") == {"horTh = no": 1528, "horTh = yes": 2018}
+    assert result.kaplan_meier().survival.is_monotonic_decreasing
+    assert "-1735.73210" in result.beside_dense() and "Kaplan-Meier curve" in str(result)

@@ -24,7 +24,7 @@ def test_mokarram_agrees_with_r_and_with_the_paper():
 
     published = np.array([row[3:6] for row in study.published.rows])
     for column, (method, largest) in enumerate({"ann": 0.035, "cox_draw": 0.02, "weibull": 0.02}.items()):
-        gaps = abs(summary.query("method == @method and versus == ''").est.to_numpy() - published[:, column])
+        gaps = abs(summary[(summary.method == method) & (summary.versus == "")].est.to_numpy() - published[:, column])
         assert gaps.mean() <= 0.007 and gaps.max() <= largest
 
 
@@ -34,7 +34,7 @@ def test_morris_agrees_with_the_published_run():
     both = results.summary.merge(theirs, left_on=["time_shape", "method", "stat"], right_on=["gamma", "method", "stat"])
     assert len(both) == 52
     assert (abs(both.est_x - both.est_y) < 3.5 * np.hypot(both.mcse_x, both.mcse_y)).all()
-    assert list(results.estimates) == "scenario time_shape rep method term true estimate se status message".split()
+    assert ",".join(results.estimates) == "scenario,time_shape,rep,method,term,true,estimate,se,status,message"
 
 
 def test_deepsurv_comes_close_to_the_truth_where_cox_sees_nothing():

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from survtui.analysis.fitting import FitResult
+from survtui.analysis.estimates import Estimates
 from survtui.errors import InputError, SurvtuiError, explain
 from survtui.files.cohort import Cohort, find_column
 from survtui.files.columns import levels_and_codes
@@ -32,11 +32,15 @@ def curves_by_group(frame: pd.DataFrame, cohort: Cohort, group: str | None) -> d
     return {name: (Curve(Outcomes(cohort.time[rows], cohort.event[rows])), len(rows)) for name, rows in members.items()}
 
 
-def is_quick_to_test(result: FitResult) -> bool:
+def is_quick_to_test(result: Estimates) -> bool:
     return result.n * len(result.coef) <= PH_TEST_CELLS
 
 
-def proportional_hazards(result: FitResult) -> pd.DataFrame:
+def is_quick_to_fit_whole(result: Estimates) -> bool:
+    return result.n * len(result.rows.x) ** 2 <= 1e9
+
+
+def proportional_hazards(result: Estimates) -> pd.DataFrame:
     """lifelines' test of each term's scaled Schoenfeld residuals against the rank of time."""
     from lifelines import CoxPHFitter
     from lifelines.statistics import proportional_hazard_test

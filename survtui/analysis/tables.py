@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from survtui import paths, text
-from survtui.analysis.fitting import FitResult
+from survtui.analysis.estimates import Estimates
 from survtui.models.aft import AftFit
 from survtui.models.kaplan_meier import Curve
 from survtui.results.csv_files import line, spreadsheet_safe
@@ -20,7 +20,7 @@ def _fixed(value: float, decimals: int) -> str:
     return f"{value:.{decimals}f}" if value == 0 or 1e-3 <= abs(value) < 1e5 else f"{value:.3e}"
 
 
-def coefficient_table(result: FitResult) -> list[list[str]]:
+def coefficient_table(result: Estimates) -> list[list[str]]:
     table = [["term", "coef", "se", result.ratio_name.replace("_", " "), "95% interval", "z", "p"]]
     for term, row in result.summary.iterrows():
         ratio = row[result.ratio_name]
@@ -37,7 +37,7 @@ def coefficient_table(result: FitResult) -> list[list[str]]:
     return table
 
 
-def statistics(result: FitResult) -> list[tuple[str, str]]:
+def statistics(result: Estimates) -> list[tuple[str, str]]:
     """Labelled figures about the fit as a whole."""
     figures = [("Rows", f"{result.n:,}"), ("Events", f"{result.events:,}")]
     if result.selected is not None:
@@ -75,7 +75,7 @@ def test_table(tests: pd.DataFrame) -> list[list[str]]:
     return [["Proportional hazards", "chi-squared", "p"], *rows]
 
 
-def side_by_side(fits: dict[str, FitResult]) -> list[list[str]]:
+def side_by_side(fits: dict[str, Estimates]) -> list[list[str]]:
     """Coefficients with their standard errors, and then the overall figures, of several fits."""
     table = [["", *fits]]
     for term in dict.fromkeys(term for result in fits.values() for term in result.coef):
@@ -88,7 +88,7 @@ def side_by_side(fits: dict[str, FitResult]) -> list[list[str]]:
     return table + [[label, *(each.get(label, "–").split(",")[0] for each in figures)] for label in labels]
 
 
-def _curve_frame(curves: Curves) -> pd.DataFrame:
+def curve_frame(curves: Curves) -> pd.DataFrame:
     parts = []
     for name, (curve, _) in curves.items():
         steps = {"time": curve.times, "at_risk": curve.at_risk.astype(int), "events": curve.events.astype(int)}
@@ -97,9 +97,9 @@ def _curve_frame(curves: Curves) -> pd.DataFrame:
     return pd.concat(parts).set_index("group")
 
 
-def export(folder: Path, result: FitResult | None, curves: Curves, tests: pd.DataFrame | None) -> list[Path]:
-    frames = {"kaplan_meier": _curve_frame(curves), "proportional_hazards": tests}
-    if result and result.fitted:
+def export(folder: Path, result: Estimates, curves: pd.DataFrame, tests: pd.DataFrame | None) -> list[Path]:
+    frames = {"kaplan_meier": curves, "proportional_hazards": tests}
+    if result.fitted:
         overall = {key: value for key, value in result.to_dict().items() if not isinstance(value, dict | list)}
         overall |= {"aic": result.aic, **dict(zip(("lr_statistic", "lr_p"), result.likelihood_ratio))}
         frames[f"{result.model}_coefficients"] = result.summary

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from survtui.analysis.fitting import FitResult
+from survtui.analysis.estimates import Estimates
 from survtui.data.calibration import check_feasible
 from survtui.errors import InputError, StudyError
 from survtui.files.cohort import Cohort
@@ -66,7 +66,7 @@ def comparison_study(cohort: Cohort, file: str, event_value: str | None) -> str:
     )
 
 
-def simulation_study(result: FitResult, file: str, event_value: str | None) -> str:
+def simulation_study(result: Estimates, file: str, event_value: str | None) -> str:
     """Simulate outcomes from the fitted model, for covariate rows drawn from the file."""
     if not result.fitted:
         raise InputError("a simulation needs a regression model, and kaplan_meier has no coefficients")

@@ -1,5 +1,6 @@
 """The `survtui` command. Each subcommand imports what it needs when it runs, so that help is instant."""
 
+import io
 import os
 import sys
 from contextlib import suppress
@@ -15,6 +16,8 @@ from survtui.text import printable
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a log in another encoding may lose a ±, but not the run
     try:
         status = survtui.main(prog_name="survtui", standalone_mode=False) or 0
         sys.stdout.flush()

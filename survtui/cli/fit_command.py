@@ -1,13 +1,14 @@
 """`survtui fit`."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
 import click
 
 from survtui.cli.group import survtui
-from survtui.cli.output import announce_compiling, notice, show, show_table
+from survtui.cli.output import announce_compiling, notice, show
 from survtui.errors import SurvtuiError
 
 
@@ -33,7 +34,7 @@ def _names(context: click.Context, parameter: click.Parameter, given: str | None
 @click.option("--size", type=int, metavar="S", help="Covariates that sparse_cox keeps. By default chosen.")
 @click.option("--criterion", type=click.Choice(["ebic", "bic", "cv"], case_sensitive=False), help="How it is chosen.")
 @click.option("--force", metavar="A,B", callback=_names, help="Covariates that sparse_cox always keeps.")
-@click.option("--group", metavar="COL", help="Give the Kaplan-Meier median for each value of this column.")
+@click.option("--group", metavar="COL", help="Draw a Kaplan-Meier curve for each value of this column.")
 @click.option("--ph-test/--no-ph-test", default=None, help="The proportional-hazards test. By default on small data.")
 @click.option(
     "--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Also write the tables as CSV."
@@ -44,35 +45,27 @@ def fit(data: str, group: str | None, ph_test: bool | None, to: Path | None, as_
 
     DATA is a CSV, TSV, Excel or Stata file, or example:sparse, example:rossi, example:gbsg2 or example:lung.
     """
-    from survtui.analysis import diagnostics, fitting, tables
+    from survtui.analysis import diagnostics, fitting, tables, views
     from survtui.numerics.jit import when_compiling
 
     when_compiling(announce_compiling)
     options["model"] = options["model"].lower()
     result = fitting.fit(data, **{name: value for name, value in options.items() if value is not None})
     notice(*result.notices)
-    if as_json:
-        show(json.dumps(result.to_dict(), indent=2))
-        if not to:
-            return
-    curves = diagnostics.curves_by_group(result.table, result.cohort, group)
-    if not as_json:
-        show_table([("Model", result.model), *tables.statistics(result)])
-        for table in (tables.coefficient_table(result), tables.median_table(curves)):
-            if len(table) > 1:
-                show("")
-                show_table(table)
+    width = min(100, shutil.get_terminal_size().columns) - 1
+    show(json.dumps(result.to_dict(), indent=2) if as_json else result.as_text(group, width))
+    if as_json and not to:
+        return
     tests = None
     is_cox = "cox" in result.model and bool(result.coef) and not options["ridge"]
     if ph_test or (ph_test is None and is_cox and diagnostics.is_quick_to_test(result)):
         try:
-            tests = diagnostics.proportional_hazards(result)
+            tests = result.proportional_hazards()
         except SurvtuiError as error:
             notice(f"No proportional-hazards test: {error}.")
     elif ph_test is None and is_cox:
         notice("The proportional-hazards test is slow on this much data. Add --ph-test to run it.")
     if tests is not None and not as_json:
-        show("")
-        show_table(tables.test_table(tests))
+        show("", views.hazards_test(tests).as_text(width))
     if to:
-        notice(*(f"Wrote {path}" for path in tables.export(to, result, curves, tests)))
+        notice(*(f"Wrote {path}" for path in tables.export(to, result, result.kaplan_meier(group), tests)))

@@ -14,8 +14,8 @@ from survtui.metrics.scoring import Prediction
 from survtui.models.base import Outcomes
 from survtui.models.kaplan_meier import Curve
 from survtui.results import sample_table
-from survtui.results.inspected import Inspected
 from survtui.results.plots import Line, Plot, survival_plot
+from survtui.results.views import Inspected
 from survtui.store.folder import RunFolder
 
 _SHOWN_CELLS = 200_000

@@ -59,7 +59,7 @@ class Runner:
             if self._results.done < self._results.total:
                 setup.require_resumable(self._folder, self._study)
             status = self._status = Status(RUNNING, "starting", sittings=self._folder.status().sittings)
-            self._done_before = self._results.done
+            self._done_before = self._saved = self._results.done
             now = datetime.now().astimezone().isoformat(timespec="seconds")
             status.sittings.append({"host": socket.gethostname(), "started": now})
             registry.remember(self._folder)
@@ -88,7 +88,7 @@ class Runner:
         finally:
             if self._pool:
                 self._pool.close()
-            self._writer.save()
+            self._save_chunk()
         self._status.activity = "writing the CSV files"
         csv_files.write_all(self._results.scenarios, self._folder.path, self._tick)
 
@@ -138,14 +138,18 @@ class Runner:
                 raise _Stopped
             self._save()
 
-    def _save(self) -> None:
+    def _save_chunk(self) -> None:
         self._writer.save()
+        self._saved = self._results.done  # the status never claims more than is on the disk
+
+    def _save(self) -> None:
+        self._save_chunk()
         self._publish()
         self._saved_at = time.monotonic()
 
     def _publish(self) -> None:
         status, now = self._status, time.monotonic()
-        done = self._results.done
+        done = self._saved
         if done != status.done or status.activity:
             if status.activity:
                 self._progress.clear()  # time spent compiling says nothing about the time left

@@ -29,6 +29,10 @@ def settle_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.copy(deep=False)
     for position, cells in texts.items():
         values = {cell: _value(text, mark, cell) for cell, text in cells.items()}
+        if {str(value).casefold() for value in values.values()} <= {"true", "false", "nan"}:
+            values = {
+                cell: value.casefold() == "true" if isinstance(value, str) else value for cell, value in values.items()
+            }
         settled = [values[cell] if isinstance(cell, str) else cell for cell in frame.iloc[:, position]]
         frame.isetitem(position, pd.Series(settled, index=frame.index))
     return frame

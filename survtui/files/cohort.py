@@ -10,7 +10,7 @@ import pandas as pd
 from survtui import limits
 from survtui.arrays import Array
 from survtui.errors import InputError
-from survtui.files.columns import Variables, event_flags, levels_and_codes, numbers
+from survtui.files.columns import Variables, event_flags, is_meant_as_numbers, levels_and_codes, numbers
 from survtui.text import count, listing, unknown
 
 _ROLE_NAMES = {
@@ -66,9 +66,10 @@ def default_covariates(frame: pd.DataFrame, taken: Sequence[str | None]) -> tupl
         elif pd.isna(column.iloc[0]) and column.isna().all():
             reason = "it is empty"
         elif name not in numeric:
-            words = [cell for cell in column.dropna().unique() if not isinstance(cell, float | int)]
-            if len(words) > min(limits.LEVELS, max(10, len(column) // 3)):
-                reason = f"it has {len(words):,} different texts or dates"
+            cells = column.value_counts()
+            too_many = len(cells) > min(limits.LEVELS, max(10, len(column) // 3))
+            if too_many and not is_meant_as_numbers(cells.index.to_numpy(), cells.to_numpy()):
+                reason = f"it has {len(cells):,} different texts or dates"
         if reason:
             notices.append(f'Left out column "{name}": {reason}.')
         else:

@@ -1,5 +1,7 @@
 """Read one complete column as numbers, as levels or as event flags."""
 
+import re
+import unicodedata
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 # Each covariate's levels, the reference first, or None for a number.
 Variables: TypeAlias = dict[str, tuple[str, ...] | None]
 
+_DRESSED_NUMBER = re.compile(r"[^\w]{0,3}[\d.,]*\d\s?\D{0,6}")  # 45%, (1.5), <0.1, $3, 12 kg
+_FEW_LEVELS = 10
 _PLAIN_CODINGS = ({"0": False, "1": True}, {"false": False, "true": True}, {"no": False, "yes": True})
 
 
@@ -22,11 +26,19 @@ def label(cell: object) -> str:
     """A cell as a person would type it: 2, not 2.0."""
     if isinstance(cell, float | np.floating) and float(cell).is_integer():
         return str(int(cell))
-    return str(cell).strip()
+    return unicodedata.normalize("NFC", " ".join(str(cell).split()))
 
 
 def _is_number(cell: Any) -> bool:
     return isinstance(cell, int | float | np.number | np.bool_)
+
+
+def is_meant_as_numbers(cells: Array, counts: Array) -> bool:
+    """From a column's different cells and how often each occurs. Such a column is never read as levels."""
+    plain = np.array([_is_number(cell) for cell in cells], bool)
+    dressed = sum(isinstance(cell, str) and bool(_DRESSED_NUMBER.fullmatch(cell)) for cell in cells[:1000])
+    many_dressed = dressed > _FEW_LEVELS and 2 * (dressed + plain[:1000].sum()) > len(cells[:1000])
+    return bool(2 * counts[plain].sum() >= counts.sum() or 2 * plain.sum() > len(cells) or many_dressed)
 
 
 def numbers(column: "Series") -> Array:
@@ -46,8 +58,8 @@ def levels_and_codes(column: "Series", force: bool, notices: list[str]) -> tuple
         return None
     codes, cells = column.factorize(sort=column.dtype.name == "category")
     if column.dtype.name != "category":
-        if not force and 2 * np.array([_is_number(cell) for cell in cells])[codes].sum() >= len(codes):
-            return None  # mostly numbers, so that a stray word is reported and not made a level
+        if not force and is_meant_as_numbers(cells.to_numpy(), np.bincount(codes)):
+            return None
         order = sorted(cells, key=lambda cell: (0, cell) if _is_number(cell) else (1, label(cell).casefold()))
     else:
         order = list(cells)

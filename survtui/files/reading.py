@@ -27,6 +27,8 @@ _NUMBER_LIKE = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if path.is_char_device():
+            raise InputError(f"{path} is a device, not a file")
         if path.stat().st_size > limits.DATA_BYTES:
             raise InputError(f"{path}: larger than the limit of {limits.DATA_BYTES:,} bytes")
         return path.read_bytes()

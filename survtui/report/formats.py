@@ -158,8 +158,6 @@ def as_latex(parts: list[Part], place: Place) -> str:
                 return "\n".join([start, title, *body, "\\bottomrule\\end{longtable}}"])
             case Figure(caption, _):
                 picture = f"\\includegraphics[width=\\textwidth]{{{place(part)}}}"
-                return (
-                    f"\\begin{{figure}}[H]\\centering{picture}\n\\caption{{{_latex_text(caption)}}}\\end{{figure}}"
-                )
+                return f"\\begin{{figure}}[H]\\centering{picture}\n\\caption{{{_latex_text(caption)}}}\\end{{figure}}"
 
     return _LATEX_START + "\n\n".join(map(render, parts)) + "\n\\end{document}\n"

@@ -81,6 +81,10 @@ class Results:
     def resamples_real_data(self) -> bool:
         return self.manifest.scenarios[0].test_ratio is not None
 
+    @property
+    def ignoring_censoring(self) -> str:
+        return listing(label for label, method in self.manifest.methods.items() if method["ignores_censoring"])
+
     def failures(self) -> Counter[tuple[str, str]]:
         """Failed replicates by method and status."""
         total: Counter[tuple[str, str]] = Counter()
@@ -102,8 +106,8 @@ class Results:
         """What a reader of any table of this run needs to know."""
         error = "corrected resampled standard error" if self.resamples_real_data else "Monte Carlo standard error"
         notes = [f"± is the {error}. * marks a method whose paired lead over every other is beyond its 95% interval."]
-        if blind := [label for label, method in self.manifest.methods.items() if method["ignores_censoring"]]:
-            notes.append(f"Fitted to observed time, ignoring censoring: {listing(blind)}.")
+        if self.ignoring_censoring:
+            notes.append(f"Fitted to observed time, ignoring censoring: {self.ignoring_censoring}.")
         failures = self.describe_failures()
         counts = "" if failures == "none" else " !N beside a value counts the replicates left out of it."
         return [*notes, f"Failed replicates: {failures}.{counts}"]

@@ -77,12 +77,17 @@ def is_labelled(name: str, entry: object) -> bool:
     return name not in SCENARIO_TABLES or all("." in key and split_key(key)[0] in SCENARIO_TABLES for key in keys)
 
 
-def entries_of(vary: dict[str, Any], text: str) -> dict[str, Any]:
-    """Each factor's name and entry, in the order of the file."""
+def _entries(vary: dict[str, Any]) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     for name, entry in vary.items():
         nested = isinstance(entry, dict) and not is_labelled(name, entry)
         entries.update(leaves(entry, f"{name}.") if nested else [(name, entry)])
+    return entries
+
+
+def entries_of(vary: dict[str, Any], text: str) -> dict[str, Any]:
+    """Each factor's name and entry, in the order of the file."""
+    entries = _entries(vary)
     if set(entries) != set(vary):
         # A TOML parser gathers unquoted keys under their first part, which loses their order.
         from survtui.study.toml_text import written_order
@@ -96,6 +101,9 @@ def entries_of(vary: dict[str, Any], text: str) -> dict[str, Any]:
 def read_factors(vary: object, text: str) -> tuple[Factor, ...]:
     if not isinstance(vary, dict):
         raise StudyError("vary", "must be a table")
+    total = math.prod(len(entry) for entry in _entries(vary).values() if isinstance(entry, list | dict))
+    if total > limits.SCENARIOS:
+        raise StudyError("vary", f"{min(total, 10**18):,} scenarios are more than the limit of {limits.SCENARIOS:,}")
     factors = tuple(_factor(name, entry) for name, entry in entries_of(vary, text).items())
     owners: dict[Sequence[str], Factor] = {}
     for factor in factors:
@@ -105,9 +113,6 @@ def read_factors(vary: object, text: str) -> tuple[Factor, ...]:
             if owners.setdefault(claim, factor) is not factor:
                 what = claim if isinstance(claim, str) else ".".join(claim)
                 raise StudyError(f"vary.{factor.name}", f"{what} is already set by the factor {owners[claim].name}")
-    total = math.prod(len(factor.levels) for factor in factors)
-    if total > limits.SCENARIOS:
-        raise StudyError("vary", f"{total:,} scenarios are more than the limit of {limits.SCENARIOS:,}")
     return factors
 
 

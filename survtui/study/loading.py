@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -12,6 +13,7 @@ from typing import Any
 from survtui import limits
 from survtui.errors import InputError, StudyError
 from survtui.study import presets
+from survtui.study.catalog import Output
 from survtui.study.factors import Factor, read_factors, with_changes
 from survtui.study.resolve import Resolver
 from survtui.study.scenario import Scenario
@@ -158,7 +160,8 @@ def parse_study(
 
 
 def _scenarios(tables: dict[str, Any], factors: tuple[Factor, ...], source: DataSource | None) -> tuple[Scenario, ...]:
-    resolver, scenarios = Resolver(source), []
+    resolver, scenarios = Resolver(source), list[Scenario]()
+    total = math.prod(len(factor.levels) for factor in factors)
     for number, picks in enumerate(itertools.product(*(range(len(f.levels)) for f in factors)), 1):
         chosen = list(zip(factors, picks))
         changes = {key: value for factor, pick in chosen for key, value in factor.changes[pick].items()}
@@ -172,6 +175,10 @@ def _scenarios(tables: dict[str, Any], factors: tuple[Factor, ...], source: Data
                 if any(".".join(key) == error.key for key in factor.varied_keys())
             ]
             raise StudyError(error.key, error.problem + (f" (vary: {blamed[0]})" if blamed else "")) from None
+        if total * (width := len(scenarios[-1].variables)) > limits.SCENARIO_COVARIATES:
+            raise StudyError(
+                "vary", f"{total:,} scenarios x {width:,} covariates pass the limit of {limits.SCENARIO_COVARIATES:,}"
+            )
     return tuple(scenarios)
 
 
@@ -179,6 +186,7 @@ def _check_size(replicates: int, scenarios: tuple[Scenario, ...]) -> None:
     def kept(scenario: Scenario) -> int:
         evaluate = scenario.evaluate
         each = len(scenario.methods) * (len(evaluate.metrics) + 2 * len(evaluate.estimate))
+        each += sum(len(m.terms) // 64 + 1 for m in scenario.methods if Output.SELECTION in m.model.outputs)
         return (scenario.folds or 1) * (1 + each + len(evaluate.compare))
 
     total = replicates * sum(map(kept, scenarios))

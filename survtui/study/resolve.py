@@ -113,6 +113,8 @@ class Resolver:
             for label, raw in entries.items()
         )  # fmt: skip
         columns = max(len(variables), *(self._once(lambda: _width(m), id(m)) for m in methods))  # noqa: B023
+        if columns > limits.COLUMNS:
+            raise StudyError("covariates", f"their levels make {columns:,} columns; the limit is {limits.COLUMNS:,}")
         if rows * columns > limits.CELLS:
             raise StudyError("data.n", f"{rows:,} rows x {columns:,} columns pass the limit of {limits.CELLS:,}")
         scenario = Scenario(
@@ -147,7 +149,11 @@ def _with_time(text: str, variables: Variables, parameters: dict[str, float]) ->
 
 
 def _width(method: ResolvedMethod) -> int:
-    return sum(len(term.columns()) for term in method.terms)
+    """The method's inputs, and its hidden units."""
+    hidden = getattr(method.settings, "hidden", 0)
+    return sum(len(term.levels) - 1 if term.levels else 1 for term in method.terms) + (
+        10 if hidden == "auto" else hidden if type(hidden) is int else 0
+    )
 
 
 def _check_name(name: str, where: str) -> None:

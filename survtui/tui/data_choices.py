@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from survtui.results.plots import Plot
-
 
 @dataclass
 class DataChoices:
@@ -39,13 +37,3 @@ class Columns:
     event_values: list[str]
     event_is_plain: bool
     covariates: list[str]
-
-
-@dataclass
-class FitView:
-    """One view of a fit: lines of text above a table or a plot."""
-
-    lines: list[str]
-    table: list[list[str]] | None = None
-    plot: Plot | None = None
-    intervals: list[tuple[float, float, float]] | None = None  # one for each row of the table

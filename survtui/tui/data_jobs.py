@@ -7,15 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from survtui import text
-from survtui.analysis import diagnostics, fitting, tables, to_study
+from survtui.analysis import diagnostics, fitting, tables, to_study, views
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
 from survtui.files.cohort import Cohort, build_cohort, default_covariates, guess_column
 from survtui.files.columns import event_values, plain_coding
-from survtui.results.plots import survival_plot
-from survtui.tui.data_choices import Columns, DataChoices, FitView
-
-_LINE_WIDTH = 75
+from survtui.results.views import FitView
+from survtui.tui.data_choices import Columns, DataChoices
 
 
 @lru_cache(maxsize=1)
@@ -50,71 +48,39 @@ def _cohort(choices: DataChoices) -> Cohort:
 
 
 def _fit(choices: DataChoices, model: str) -> fitting.FitResult:
-    return fitting.fit_cohort(_cohort(choices), model, **choices.settings(model))
-
-
-def _curves(choices: DataChoices) -> tables.Curves:
-    return diagnostics.curves_by_group(_table(choices), _cohort(choices), choices.group)
+    return fitting.fit_cohort(_table(choices), _cohort(choices), model, **choices.settings(model))
 
 
 def summary(choices: DataChoices) -> FitView:
-    result = _fit(choices, choices.model)
-    lines = [""]
-    for label, value in tables.statistics(result):
-        if len(f"{lines[-1]}   {label}: {value}") > _LINE_WIDTH:
-            lines.append("")
-        lines[-1] = f"{lines[-1]}   {label}: {value}".lstrip()
-    return FitView([*lines, *result.notices], tables.coefficient_table(result))
+    view = views.summary(result := _fit(choices, choices.model))
+    view.lines += result.notices
+    return view
 
 
 def curve(choices: DataChoices) -> FitView:
-    curves = _curves(choices)
-    plot = survival_plot({name: each for name, (each, _) in curves.items()}, with_band=True)
-    plot.title, plot.x_label = "Kaplan-Meier curve, with its 95% band dotted", choices.time or "time"
-    return FitView(text.aligned(tables.median_table(curves)).splitlines(), plot=plot)
+    return views.curve(_table(choices), _cohort(choices), choices.group)
 
 
 def forest(choices: DataChoices) -> FitView:
-    result = _fit(choices, choices.model)
-    ratios = result.summary.dropna(subset=result.ratio_name)
-    headings, *rows = tables.coefficient_table(result)
-    table = [[row[0], row[3], row[4]] for row in (headings, *rows) if row[4]]
-    intervals = list(ratios[["lower", result.ratio_name, "upper"]].itertuples(index=False, name=None))
-    warning = [fitting.AFTER_SELECTION] if result.selected is not None else []
-    return FitView(
-        [f"{headings[3].capitalize()}s of {result.model}, on a log scale.", *warning], table, intervals=intervals
-    )
+    return views.forest(_fit(choices, choices.model))
 
 
 def dense_and_sparse(choices: DataChoices) -> FitView:
-    sparse = _fit(choices, "sparse_cox")
-    lines = [
-        f"Selected: {text.listing(sparse.selected or ['none'], 30)}. Standard errors are in brackets.",
-        fitting.AFTER_SELECTION,
-    ]
-    fits = {"sparse": sparse}
-    try:
-        fits = {"dense": _fit(choices, "cox"), **fits}
-    except SurvtuiError as error:
-        lines.append(f"There is no dense fit: {error}.")
-    return FitView(lines, tables.side_by_side(fits))
-
-
-def _cox_fit(choices: DataChoices) -> fitting.FitResult:
-    return _fit(choices, "sparse_cox" if choices.model == "sparse_cox" else "cox")
+    view = views.dense_and_sparse(_fit(choices, "sparse_cox"))
+    view.lines.append(views.AFTER_SELECTION)
+    return view
 
 
 def hazards_test(choices: DataChoices) -> FitView:
-    advice = "A small p-value says that the term's effect changes with time (lifelines' test, on ranks of time)."
-    return FitView([advice], tables.test_table(diagnostics.proportional_hazards(_cox_fit(choices))))
+    return views.hazards_test(_fit(choices, choices.model if "cox" in choices.model else "cox").proportional_hazards())
 
 
 def export(choices: DataChoices, to: Path) -> list[Path]:
     result, tests = _fit(choices, choices.model), None
     if "cox" in choices.model and diagnostics.is_quick_to_test(result):
         with suppress(SurvtuiError):
-            tests = diagnostics.proportional_hazards(result)
-    return tables.export(to, result, _curves(choices), tests)
+            tests = result.proportional_hazards()
+    return tables.export(to, result, result.kaplan_meier(choices.group), tests)
 
 
 def comparison_study(choices: DataChoices) -> str:

@@ -11,9 +11,9 @@ from textual.widget import Widget
 from survtui import text
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
+from survtui.results.views import FitView
 from survtui.study.catalog import FIT_MODELS, MODELS
-from survtui.tui import drawing
-from survtui.tui.data_choices import Columns, DataChoices, FitView
+from survtui.tui.data_choices import Columns, DataChoices
 from survtui.tui.dialogs import Pick, PickFile
 from survtui.tui.editing import Editing
 from survtui.tui.screens.page import Page, flow
@@ -236,13 +236,8 @@ class DataPage(Page):
         if view.plot:
             self._chart.show(view.plot)
             return
-        table = view.table or []
-        if view.intervals is not None:
-            used = sum(min(30, max(map(len, column))) + 2 for column in zip(*table))
-            scale, bars = drawing.forest(view.intervals, max(12, min(100, self.size.width - used - 6)))
-            table = [[*row, bar] for row, bar in zip(table, [scale, *bars])]
         self._grid.hint = "The model has no covariates."
-        self._grid.show_table(table)
+        self._grid.show_table(view.cells(self.size.width - 6))
         self._grid.focus()
 
     async def _study(self, job: str, suffix: str) -> Editing:

@@ -10,9 +10,8 @@ from textual.widget import Widget
 
 from survtui import text
 from survtui.errors import InputError
-from survtui.results import plots
+from survtui.results import drawing, plots
 from survtui.results.overview import Overview, Row, level_text, most_selected
-from survtui.tui import drawing
 from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.screens.page import flow
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage, short_names
@@ -111,7 +110,7 @@ class ResultsPage(RunTablePage):
         ] * bool(self._filter)
         notes += [f"by {self._sort} {'↓' if self._falling else '↑'}"] * (self._sort != _UNSORTED)
         notes += ["unfinished"] * (run.results.done < run.results.total)
-        self._title.say("  ·  ".join([f"{run.measure.title}, ± {overview.error_name}", *notes]))
+        self._title.say(self.caption(*notes))
         self.grid.hint = "No scenario passes the filter. Press / to change it."
         self.fill_grid(with_published=True)
         self.on_grid_moved()

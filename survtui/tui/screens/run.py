@@ -9,9 +9,9 @@ from textual.widget import Widget
 
 from survtui import text
 from survtui.errors import InputError
+from survtui.results import drawing
 from survtui.results.overview import Overview
 from survtui.store.folder import FINISHED
-from survtui.tui import drawing
 from survtui.tui.dialogs import Prompt
 from survtui.tui.screens.page import flow
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage
@@ -137,7 +137,7 @@ class RunPage(RunTablePage):
             self.overview = Overview(run.results, run.measure)
             self.rows = self.overview.rows
             self._sparklines.styles.height = len(self.overview.columns) + 1
-        self._title.say(f"{run.measure.title}, ± {self.overview.error_name}")
+        self._title.say(self.caption())
         self.fill_grid(with_published=False)
         self.on_grid_moved()
 

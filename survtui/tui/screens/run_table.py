@@ -68,6 +68,12 @@ class RunTablePage(Page):
         look = "bad" if FAILED_MARK in figure else "good" if BEST_MARK in figure else None
         return Text.assemble((figure, self.grid.look(look) if look else ""))
 
+    def caption(self, *notes: str) -> str:
+        assert self.overview
+        blind = self.overview.results.ignoring_censoring
+        caveat = [f"ignores censoring: {blind}"] if blind else []
+        return "  ·  ".join([f"{self.overview.measure.title}, ± {self.overview.error_name}", *notes, *caveat])
+
     def fill_grid(self, with_published: bool) -> None:
         overview, rows = self.overview, self.rows
         assert overview

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
+from survtui.results.drawing import draw
 from survtui.results.plots import Plot
 from survtui.text import printable
-from survtui.tui.drawing import draw
 from survtui.tui.widgets.lines import Lines
 
 # Each stays distinct when a terminal has only 16 colours.
