@@ -11,7 +11,7 @@ from survtui.models import sparse
 from survtui.models.best_subset import SubsetSearch
 from survtui.study.catalog import SparseCox
 
-DATA_SETS = 200
+DATA_SETS = 500
 
 
 def simulate(rng, n, p, support, signs, rho):

@@ -13,11 +13,13 @@ from survtui.engine.replicate import Replicator
 from survtui.metrics.scoring import HeldOut, Prediction
 from survtui.models.base import Outcomes, Rows
 from survtui.study.loading import edited, parse_study
+from survtui.study.presets import list_presets
 
 DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parent.parent
 SURVTUI = [sys.executable, "-m", "survtui"]
 CSV_FILES = ("summary.csv", "replicates.csv", "scenarios.csv")
+BUILT_IN = [preset for preset in list_presets() if preset.built_in]
 BASE = """
 seed = 3
 replicates = 20

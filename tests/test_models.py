@@ -14,7 +14,7 @@ from survtui.models.aft import AftFit
 from survtui.models.cox import CoxFit
 from survtui.models.kaplan_meier import Curve
 from survtui.models.network import AnnFit
-from survtui.study.catalog import Ann
+from survtui.study.catalog import METRICS, Ann
 
 COHORT = pd.read_csv(DATA / "cohort.csv")
 TIED = COHORT.assign(time=np.ceil(COHORT.time * 4))
@@ -137,3 +137,19 @@ def test_a_strong_but_finite_effect_is_not_called_infinite(model):
         time = rng.weibull(rng.uniform(0.5, 3), 80) * np.exp(-rng.uniform(0, 1) * x[0] - x[1])
         train = rows(x, time, rng.random(80) < 0.8)
         assert np.isfinite((CoxFit(train, 1.0) if model == "cox" else AftFit(train, model)).coef).all()
+
+
+@pytest.mark.parametrize("n", [4, 7, 14])
+def test_tiny_samples_end_in_a_value_or_a_named_failure(n):
+    names = ["cox", "sparse_cox", "ann", "deepsurv", "kaplan_meier", "cox_draw", *LAWS]
+    metrics = [name for name, metric in METRICS.items() if isinstance(metric.code, str)]
+    changes = {"methods": {name: {"model": name} for name in names}, "evaluate.metrics": metrics}
+    values = replicate_values(study({**changes, "data.n": n, "data.test": 0.45, "censoring.fraction": 0.6}), 300)
+    statuses = {status for status, _ in values["reasons"]}
+    assert "no_pairs" in statuses and "error" not in statuses, [r for r in values["reasons"] if r[0] == "error"]
+
+
+@pytest.mark.parametrize("model", ["cox", "sparse_cox", "weibull"])
+def test_a_text_column_with_one_level_is_dropped_by_name(model):
+    fit = survtui.fit(COHORT[["time", "event"]].assign(centre="same"), model=model)
+    assert "Dropped centre" in fit.notices[0] and set(fit.coef) <= {"intercept"}

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import DATA, replicate_values
+from support import BUILT_IN, DATA, replicate_values
 
 import survtui
-from survtui.study.presets import list_presets
 
 
 def test_mokarram_agrees_with_r_and_with_the_paper():
@@ -49,7 +48,7 @@ def test_trial_power_has_its_type_one_error():
     assert summary.query("parameters_hr < 1 and method == 'adjusted'").est.is_monotonic_increasing
 
 
-@pytest.mark.parametrize("preset", list_presets(), ids=lambda preset: preset.name)
+@pytest.mark.parametrize("preset", BUILT_IN, ids=lambda preset: preset.name)
 def test_every_preset_runs_without_a_failure(preset):
     study = survtui.load_study(preset.name)
     assert replicate_values(study, 1)["reasons"] == replicate_values(study, 1, -1)["reasons"] == []

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BASE, command, study, study_file
+from support import BASE, BUILT_IN, command, study, study_file
 
 import survtui
 from survtui.errors import InputError
@@ -130,8 +130,9 @@ def test_set_changes_varies_and_overrides_a_factor():
     loaded = parse_study(edited(text, [*changes, 'vary."censoring.fraction"=[0.5]']))
     assert [scenario.levels for scenario in loaded.scenarios][:2] == [(2, "H1", 0.5, 100), (2, "H1", 0.5, 200)]
     assert (loaded.title, loaded.scenarios[0].methods[1].settings.ties) == ("a, b", "breslow")
-    with pytest.raises(InputError, match="set by each level of the factor hazard"):
-        edited(text, ["time.risk=x1"])
+    overridden = parse_study(edited(text, ["methods.ann.hidden=auto"])).scenarios
+    assert {scenario.methods[0].settings.hidden for scenario in overridden} == {"auto"}
+    assert len({scenario.risk for scenario in overridden}) == 3
 
 
 @pytest.mark.parametrize(
@@ -159,7 +160,7 @@ def all_fields(draft):
     return [field for section in forms.SECTIONS for group in forms.groups_of(draft, section) for field in group.fields]
 
 
-@pytest.mark.parametrize("preset", presets.list_presets(), ids=lambda preset: preset.name)
+@pytest.mark.parametrize("preset", BUILT_IN, ids=lambda preset: preset.name)
 def test_every_preset_passes_through_the_forms_unchanged(preset):
     draft = Draft(text := preset.path.read_text())
     assert "?" in preset.description
@@ -169,7 +170,7 @@ def test_every_preset_passes_through_the_forms_unchanged(preset):
     assert draft.text == text
 
 
-@pytest.mark.parametrize("preset", presets.list_presets(), ids=lambda preset: preset.name)
+@pytest.mark.parametrize("preset", BUILT_IN, ids=lambda preset: preset.name)
 def test_the_forms_can_say_everything_that_a_preset_says(preset):
     original, rebuilt = Draft(preset.path.read_text()), Draft("format = 1\n")
     for field in all_fields(original):

@@ -91,7 +91,7 @@ GBSG2 = pd.get_dummies(load_gbsg2(), drop_first=True, dtype=float)
 
 def real_data():
     x, outcomes = GBSG2.drop(columns=["time", "cens"]).to_numpy(), Surv.from_arrays(GBSG2.cens == 1, GBSG2.time)
-    x, grid = x - x.mean(axis=0), np.linspace(200, 646, 50)
+    x, grid = (x - x.mean(axis=0)) / x.std(axis=0), np.linspace(200, 646, 50)
     for train, test in StratifiedKFold(5, shuffle=True).split(x, GBSG2.cens):
         fitted, known = (x[train], outcomes["time"][train], outcomes["event"][train]), outcomes[train]
         test = test[outcomes["time"][test] < known["time"].max()]  # scikit-survival refuses the others

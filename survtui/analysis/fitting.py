@@ -106,8 +106,9 @@ def fit(
 def fit_cohort(frame: pd.DataFrame, cohort: Cohort, model: str, **settings: Any) -> FitResult:
     if model not in FIT_MODELS:
         raise InputError(unknown("model", model, FIT_MODELS))
-    if "terms" in settings:
-        raise InputError("terms is for studies. Here, add the column to the data or choose covariates")
+    allowed = [name for name in MODELS[model].settings.model_fields if name not in ("model", "terms")]
+    for name in set(settings) - set(allowed):
+        raise InputError(f"{name} is not a setting of {model}, which takes {listing(allowed) or 'none'}")
     try:
         checked = validate(MODELS[model].settings, {"model": model, **settings}, "")
         if isinstance(checked, SparseCox):
@@ -129,11 +130,12 @@ def fit_cohort(frame: pd.DataFrame, cohort: Cohort, model: str, **settings: Any)
         row = cohort.row_numbers[at_zero & cohort.event][0]
         raise UnfitData(error.status, f'column "{cohort.time_column}", row {row}: {error}') from None
 
-    if dropped := fitted.dropped():
+    one_level = [name for name, levels in cohort.variables.items() if levels and len(levels) == 1]
+    if dropped := fitted.dropped() + one_level:
         result.notices.append(f"Dropped {listing(dropped, 50)}: constant, or collinear with earlier columns.")
     if isinstance(fitted, AftFit) and at_zero.any():
         result.notices.append(f"Left out {count(int(at_zero.sum()), 'row')} censored at time zero.")
-    if references := [f"{name} = {levels[0]}" for name, levels in cohort.variables.items() if levels]:
+    if references := [f"{name} = {levels[0]}" for name, levels in cohort.variables.items() if levels and levels[1:]]:
         result.notices.append(f"Reference levels: {listing(references, 50)}.")
     if model == "sparse_cox":
         result.notices.append(views.AFTER_SELECTION)

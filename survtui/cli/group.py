@@ -101,6 +101,8 @@ def open_app(target: str | None, no_mouse: bool, workers: int | None, scheduler:
 
     app = SurvtuiApp(opening, workers, scheduler)
     app.run(mouse=not no_mouse)
+    if app.return_code and app.editing:  # it ended without asking
+        app.editing.rescue()
     for note in app.parting_notes:
         click.echo(note, err=True)
     raise click.exceptions.Exit(app.return_code or 0)

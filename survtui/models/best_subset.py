@@ -81,7 +81,7 @@ class SubsetSearch:
         return self._fitted[terms]
 
     def _improve(self, current: Subset, size: int) -> Subset:
-        if size <= len(self._forced):
+        if size <= len(self._forced) or not len(self._x):
             return self.smallest
         guess = np.zeros(len(self._x))
         guess[current.columns] = current.beta
@@ -125,7 +125,7 @@ class SubsetSearch:
 
         seeds = [list(range(len(kept)))]
         if len(pairs) and len(kept) >= len(self._forced) + 2:
-            strength = np.add.reduceat(beta**2, starts[:-1])[len(self._forced) : len(kept)]
+            strength = np.bincount(self._term_of[columns], beta**2, len(self._widths))[kept[len(self._forced) :]]
             weakest = len(self._forced) + int(strength.argmin())
             for term in set(pairs[:, 0].tolist()) - set(kept):
                 seeds.append([*seeds[0][:weakest], working.tolist().index(term), *seeds[0][weakest + 1 :]])

@@ -39,7 +39,10 @@ def maximiser(evaluate: Callable[[Any, Array, Array, Array], float]) -> Callable
                 for k in range(j + 1):
                     information[j, k] = 0.0
             reached = evaluate(problem, trial, gradient, information)
-            if not (math.isfinite(reached) and reached >= value - 1e-12 * (1 + abs(value))):
+            trace = 0.0
+            for j in range(size):
+                trace += information[j, j]
+            if not (math.isfinite(reached + trace) and reached >= value - 1e-12 * (1 + abs(value))):
                 length /= 2
                 if length < 1e-15:
                     break

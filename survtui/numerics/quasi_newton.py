@@ -59,7 +59,7 @@ def minimiser(evaluate: Callable[[Any, Array, Array], float]) -> Callable[..., f
             if not reached < loss + 1e-4 * length * slope:
                 fitted = -slope * length / (2 * (reached - loss - slope * length))  # a parabola's minimum
                 length *= min(0.5, fitted) if fitted > 0.1 else 0.1
-                if not -slope * length > 1e-8 * loss:
+                if not (-slope * length > 1e-8 * abs(loss) and length > 1e-12):
                     return loss
                 continue
             if steps:

@@ -154,7 +154,9 @@ class Draft:
                 self.put_factor(key[1], value if value is None or isinstance(value, list | dict) else [value])
             return
         if owner := self.labelled_factor_of(key):
-            raise StudyError(dotted, f"is set by each level of the factor {owner}, so change those levels")
+            self.put_factor(
+                owner, {level: _without(settings, key) for level, settings in self.factors()[owner].items()}
+            )
         is_list = key[-1] in _LIST_SETTINGS and len(key) > 1
         is_list = is_list or (key[-1] == "p" and self.get((*key[:-1], "law")) == "categorical")
         if is_list and value is not None and not isinstance(value, list):
@@ -164,6 +166,10 @@ class Draft:
             self.put_factor(dotted, value if is_levels or value is None else [value])
         if not (is_levels or dotted in self.factors()):
             self.put(key, value)
+
+
+def _without(level: dict[str, Any], key: Key) -> dict[str, Any]:
+    return {dotted: value for dotted, value in leaves(level) if split_key(dotted) != key}
 
 
 def _changed(table: dict[str, Any], key: Key, value: Any) -> dict[str, Any]:

@@ -97,7 +97,7 @@ def _from_numpy(value: Any) -> Any:
 
 
 def parse_toml(text: str, origin: str) -> dict[str, Any]:
-    if re.search(r"""(?m)^[ \t\[]*(?:[\w"' -]+\.){100}""", text):  # tomllib takes quadratic time on these
+    if re.search(r"""(?m)^[ \t\[]*+(?:[\w"' -]++\.){100}""", text):  # tomllib takes quadratic time on these
         raise StudyError("", "a key is nested too deeply", origin)
     try:
         return tomllib.loads(text)
