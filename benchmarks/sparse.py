@@ -9,6 +9,7 @@ from benchmarks.peers.by_hand import skscope_support
 from benchmarks.timing import best, heading, ours, row, rows_maker, seconds
 from survtui.models import sparse
 from survtui.models.best_subset import SubsetSearch
+from survtui.models.cox import CoxFit
 from survtui.study.catalog import SparseCox
 
 DATA_SETS = 500
@@ -40,6 +41,18 @@ def exhaustive(x, time, event, size):
     return max(combinations(range(len(x)), size), key=lambda terms: search._fit(terms, np.zeros(len(x))).loglik)
 
 
+def five_apart_ceiling(rng, data_sets=3000):
+    """A miss is the data's doing, not the search's, when the support found fits better than the true one."""
+    true, settings, outcomes = np.arange(10) * 5, SparseCox(model="sparse_cox", size=10), []
+    for _ in range(data_sets):
+        train = rows_maker(*simulate(rng, 500, 100, true, 1, 0.9))()
+        fit = sparse.fit(train, settings, None)
+        outcomes.append([fit.kept_terms == tuple(true), fit.loglik > CoxFit(train, 1.0, columns=true).loglik - 1e-6])
+    heading(f"Five apart, {data_sets:,} data sets", "survtui")
+    for name, share in zip(("Exact support", "At least the true support's likelihood"), np.mean(outcomes, axis=0)):
+        row(name, f"{share:.1%}")
+
+
 def main():
     rng = np.random.default_rng()  # fresh data sets each time
     heading(f"Design (AR(1) 0.9, effects 0.5 to 1, 30% censored, {DATA_SETS} data sets)", "survtui", "abess", "skscope")
@@ -58,6 +71,8 @@ def main():
             wanted = list(exhaustive(*data, 4) if is_open else support)
             hits.append([list(solve()) == wanted for solve in solvers(*data, len(wanted)).values()])
         row(name, *(f"{share:.1%}" for share in np.mean(hits, axis=0)))
+    print()
+    five_apart_ceiling(rng)
     print()
     heading("n, p, s", "survtui", "abess", "skscope", "Times as fast as abess", "as skscope")
     for n, p, size in ((200, 10, 2), (500, 100, 5), (1000, 2000, 10)):

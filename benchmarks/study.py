@@ -14,10 +14,11 @@ def main():
     cold = watched(
         *SURVTUI, "run", "mokarram-2017", env={**os.environ, "XDG_CACHE_HOME": str(Path("cache").absolute())}
     )
+    whole(*SURVTUI, "run", "mokarram-2017", "--replicates", 1)
     memory = watched(*SURVTUI, "run", "mokarram-2017")[1]
-    shell = [whole(*SURVTUI, "run", "mokarram-2017") for _ in range(3)]
+    shell = [whole(*SURVTUI, "run", "mokarram-2017") for _ in range(5)]
     r = whole("Rscript", PEERS / "mokarram.R", 200, cores, "r.csv")
-    shell += [whole(*SURVTUI, "run", "mokarram-2017") for _ in range(2)]
+    shell += [whole(*SURVTUI, "run", "mokarram-2017") for _ in range(5)]
     api = [whole(sys.executable, "-c", "import survtui; survtui.run('mokarram-2017').summary") for _ in range(3)]
     few, more = (whole(sys.executable, PEERS / "mokarram.py", replicates, cores) for replicates in (2, 12))
     heading(f"`mokarram-2017` on {cores} cores", "survtui", "Peer", "Times as fast")

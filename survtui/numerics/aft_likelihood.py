@@ -49,11 +49,7 @@ def _normal(u: float, event: float) -> _Terms:
 
 
 @inner
-def _log_gamma(u: float, event: float, shape: float, log_gamma_of_shape: float) -> _Terms:
-    x = exp(u)
-    log_density = shape * u - x - log_gamma_of_shape
-    if event:
-        return log_density, shape - x, x
+def _censored_log_gamma(x: float, shape: float, log_density: float) -> _Terms:
     if x < shape + 1.5 + 3 * math.sqrt(shape):  # the lower tail's series, while the upper keeps 12 digits
         term = total = 1 / shape
         divisor = shape
@@ -62,7 +58,7 @@ def _log_gamma(u: float, event: float, shape: float, log_gamma_of_shape: float) 
             term *= x / divisor
             total += term
         density = exp(log_density)
-        log_survival, hazard = math.log1p(-density * total), density / (1 - density * total)
+        log_survival, hazard = log(1 - density * total), density / (1 - density * total)
     else:  # Legendre's continued fraction for the hazard, by Lentz's method
         hazard = forward = base = x + 1 - shape
         backward, change, index = 0.0, 0.0, 0
@@ -75,6 +71,13 @@ def _log_gamma(u: float, event: float, shape: float, log_gamma_of_shape: float) 
             hazard *= change
         log_survival = log_density - log(hazard)
     return log_survival, -hazard, hazard * (shape - x + hazard)
+
+
+@scalar
+def _log_gamma(u: float, x: float, event: float, shape: float, log_gamma_of_shape: float) -> _Terms:
+    """x is exp(u)."""
+    log_density = shape * u - x - log_gamma_of_shape
+    return (log_density, shape - x, x) if event else _censored_log_gamma(x, shape, log_density)
 
 
 @inner
@@ -119,9 +122,10 @@ def _with_free_shape(problem: Any, theta: Array, gradient: Array, information: A
     value = 0.0
     for i in range(len(event)):
         u = residual[i] + centre  # the regression is on the mean, which is nearly orthogonal to the shape
-        term, slope[i], curvature[i] = _log_gamma(u, event[i], mid, gamma_mid)
-        below, slope_below, _ = _log_gamma(u - h, event[i], low, gamma_low)
-        above, slope_above, _ = _log_gamma(u + h, event[i], high, gamma_high)
+        x = exp(u)
+        term, slope[i], curvature[i] = _log_gamma(u, x, event[i], mid, gamma_mid)
+        below, slope_below, _ = _log_gamma(u - h, x * math.exp(-h), event[i], low, gamma_low)
+        above, slope_above, _ = _log_gamma(u + h, x * math.exp(h), event[i], high, gamma_high)
         value += term
         gradient[last] += (above - below) / (2 * h)
         information[last, last] += (2 * term - above - below) / (h * h)

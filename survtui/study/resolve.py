@@ -1,4 +1,4 @@
-"""Check one scenario's tables, alone and against each other."""
+"""Turn one scenario's tables into checked settings."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -10,7 +10,8 @@ from survtui.errors import InputError, StudyError
 from survtui.files.columns import Variables
 from survtui.study import plugins
 from survtui.study.binding import TIME, bind
-from survtui.study.catalog import METRICS, MODELS, Method, Model, Output, SparseCox
+from survtui.study.catalog import METRICS, MODELS, Ann, DeepSurv, Method, Model, Output, SparseCox
+from survtui.study.consistency import check_kind_of_study, check_size, check_together
 from survtui.study.expressions import IDENTIFIER, Node, parse
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Categorical, Derived, Time
 from survtui.study.scenario import CovariateBlock, ResolvedMethod, Scenario, Term
@@ -72,7 +73,7 @@ class Resolver:
         data = table("data", lambda raw: validate(Data, raw, "data"))
         simulated = "time" in tables or self._source is None
         cohort = self._source.cohort(data, outcomes=not simulated) if self._source else None
-        _check_kind_of_study(tables, data, simulated)
+        check_kind_of_study(tables, data, simulated)
 
         covariates = _entries(tables, "covariates")
         derived_from = repr(parameters) if "expression" in repr(covariates) else tuple(parameters)
@@ -112,11 +113,7 @@ class Resolver:
             )
             for label, raw in entries.items()
         )  # fmt: skip
-        columns = max(len(variables), *(self._once(lambda: _width(m), id(m)) for m in methods))  # noqa: B023
-        if columns > limits.COLUMNS:
-            raise StudyError("covariates", f"their levels make {columns:,} columns; the limit is {limits.COLUMNS:,}")
-        if rows * columns > limits.CELLS:
-            raise StudyError("data.n", f"{rows:,} rows x {columns:,} columns pass the limit of {limits.CELLS:,}")
+        check_size(rows, max(len(variables), *(method.width for method in methods)))
         scenario = Scenario(
             number=number,
             levels=levels,
@@ -136,7 +133,7 @@ class Resolver:
             evaluate=evaluate,
             true_values={term: _true_value(term, text, parameters) for term, text in evaluate.estimate.items()},
         )
-        _check_together(scenario)
+        check_together(scenario)
         return scenario
 
 
@@ -146,14 +143,6 @@ def _with_time(text: str, variables: Variables, parameters: dict[str, float]) ->
     if TIME in variables or TIME in parameters:
         raise InputError("t means the time here, so rename the covariate or parameter t")
     return {**variables, TIME: None}
-
-
-def _width(method: ResolvedMethod) -> int:
-    """The method's inputs, and its hidden units."""
-    hidden = getattr(method.settings, "hidden", 0)
-    return sum(len(term.levels) - 1 if term.levels else 1 for term in method.terms) + (
-        10 if hidden == "auto" else hidden if type(hidden) is int else 0
-    )
 
 
 def _check_name(name: str, where: str) -> None:
@@ -169,15 +158,6 @@ def _parameters(table: dict[str, Any]) -> dict[str, float]:
         if type(value) not in (int, float) or not abs(value) < 1e308:
             raise StudyError(f"parameters.{name}", f"must be a finite number, not {value!r}")
     return {name: float(value) for name, value in table.items()}
-
-
-def _check_kind_of_study(tables: dict[str, Any], data: Data, simulated: bool) -> None:
-    if simulated and data.folds:
-        raise StudyError("data.folds", "is for a file's own outcomes. With a time table, use data.test")
-    if not simulated:
-        for key, given in (("data.n", data.n), *((name, tables.get(name)) for name in ("covariates", "censoring"))):
-            if given:
-                raise StudyError(key, "needs a time table. Without one, the file's own rows and outcomes are used")
 
 
 def _covariates(
@@ -252,7 +232,9 @@ def _method(
     if estimates and Output.HAZARD_RATIO in model.outputs:
         columns = [column.replace(" ", "") for term in terms for column in term.columns()]
         estimated = {key: columns.index(bare) for key in estimates if (bare := key.replace(" ", "")) in columns}
-    return ResolvedMethod(label, model, settings, terms, estimated)
+    inputs = sum(len(term.levels) - 1 if term.levels else 1 for term in terms)
+    hidden = settings.hidden if isinstance(settings, Ann | DeepSurv) else 0
+    return ResolvedMethod(label, model, settings, terms, estimated, inputs + (0 if hidden == "auto" else hidden))
 
 
 def _test_rows(data: Data, evaluate: Evaluate, rows: int) -> int:
@@ -276,40 +258,3 @@ def _true_value(term: str, text: str, parameters: dict[str, float]) -> float:
         if not math.isfinite(value):
             raise InputError("must be a finite number")
     return value
-
-
-def _check_together(scenario: Scenario) -> None:
-    evaluate, methods = scenario.evaluate, {method.label: method for method in scenario.methods}
-    for pair in evaluate.compare:
-        if len(set(pair)) != 2 or len(pair) != 2:
-            raise StudyError("evaluate.compare", f"each entry is a pair of two different labels, not {pair}")
-        for label in set(pair) - set(methods):
-            raise StudyError("evaluate.compare", unknown("method", label, methods))
-    if scenario.time is None:
-        reason = "needs the truth, which only a simulation has. This study resamples real data"
-        for name in evaluate.metrics:
-            if METRICS[name].needs_truth:
-                raise StudyError("evaluate.metrics", f"{name} {reason}")
-        if evaluate.estimate:
-            raise StudyError("evaluate.estimate", reason)
-    elif scenario.time.cure and not (scenario.censoring.law or scenario.censoring.end):
-        raise StudyError("time.cure", "the cured never have the event, so add censoring or censoring.end")
-    for label, method in methods.items():
-        if method.model.needs_truth and scenario.time is None:
-            raise StudyError(f"methods.{label}.model", f"{method.settings.model} {reason}")
-        if (
-            method.settings.model == "cox_draw"
-            and scenario.time
-            and scenario.time.law not in ("weibull", "exponential")
-        ):
-            raise StudyError(f"methods.{label}.model", "cox_draw needs Weibull or exponential event times")
-    for term in evaluate.estimate:
-        if not any(term in method.estimated for method in methods.values()):
-            able = [method for method in methods.values() if Output.HAZARD_RATIO in method.model.outputs]
-            columns = [column for method in able for part in method.terms for column in part.columns()]
-            problem = unknown("term", term, columns) if able else "no method here estimates a log hazard ratio"
-            raise StudyError("evaluate.estimate", problem)
-    if not evaluate.estimate and not any(
-        METRICS[name].needs in method.model.outputs for name in evaluate.metrics for method in methods.values()
-    ):
-        raise StudyError("evaluate.metrics", "none of these metrics applies to any of the methods")

@@ -37,6 +37,7 @@ class ResolvedMethod:
     settings: Method
     terms: tuple[Term, ...]
     estimated: dict[str, int]  # a key of evaluate.estimate -> its column of the design
+    width: int  # its inputs and hidden units, for the limit on memory
 
 
 @dataclass(frozen=True)
