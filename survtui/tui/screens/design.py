@@ -1,29 +1,23 @@
 """Forms for everything that a study file can say, with a live preview."""
 
 import asyncio
-import os
-import shlex
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from textual import events
-from textual.app import SuspendNotSupported
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input
 
 from survtui.errors import InputError, StudyError, SurvtuiError, explain
-from survtui.study import forms, presets
+from survtui.study import forms
 from survtui.study.factors import Key
 from survtui.study.laws import COVARIATE_LAWS
-from survtui.study.loading import parse_toml
 from survtui.study.toml_text import split_commas
-from survtui.tui.dialogs import Ask, Pick, Prompt
+from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.editing import Editing
+from survtui.tui.external_editor import edit_outside
 from survtui.tui.screens.page import Page, flow
 from survtui.tui.widgets.form import FieldRow, Form
 from survtui.tui.widgets.preview import Preview
@@ -317,35 +311,9 @@ class DesignPage(Page):
     @flow
     async def action_editor(self) -> None:
         await self._commit(self._form.row_of(self.focused))
-        editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "study.toml"
-            path.write_text(self._editing.draft.text, encoding="utf-8")
-            while True:
-                self._run_outside([*editor, str(path)])
-                try:
-                    parse_toml(edited := presets.read_text(path), "")
-                    break
-                except InputError as error:
-                    while not (answer := await self.ask(Ask(str(error), "Edit again", "Discard these changes"))):
-                        pass
-                    if answer != "Edit again":
-                        return
-        self._change((), partial(self._editing.draft.replace_text, edited))
-        await self._rebuild()
-
-    def _run_outside(self, command: list[str]) -> None:
-        problem = None
-        try:
-            with self.app.suspend():
-                try:
-                    subprocess.run(command, check=False)
-                except OSError as error:  # raised from inside, it would leave the terminal suspended
-                    problem = f"cannot start {explain(error)}. Set $EDITOR to your editor"
-        except SuspendNotSupported:
-            problem = "an editor cannot be opened from here"
-        if problem:
-            raise InputError(problem)
+        if (edited := await edit_outside(self.app, self._editing.draft.text)) is not None:
+            self._change((), partial(self._editing.draft.replace_text, edited))
+            await self._rebuild()
 
 
 def _level_names(typed: str) -> tuple[str, str]:
