@@ -21,7 +21,7 @@ def _fixed(value: float, decimals: int) -> str:
 
 
 def coefficient_table(result: Estimates) -> list[list[str]]:
-    table = [["term", "coef", "se", result.ratio_name.replace("_", " "), "95% interval", "z", "p"]]
+    table = [["term", "coef", "se", result.ratio_name[0].upper() + "R", "95% interval", "z", "p"]]
     for term, row in result.summary.iterrows():
         ratio = row[result.ratio_name]
         interval = "" if math.isnan(ratio) else f"{_fixed(row.lower, 3)} to {_fixed(row.upper, 3)}"

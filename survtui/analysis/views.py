@@ -35,11 +35,11 @@ def curve(frame: pd.DataFrame, cohort: Cohort, group: str | None) -> FitView:
 
 def forest(result: Estimates) -> FitView:
     ratios = result.summary.dropna(subset=result.ratio_name)
-    headings, *rows = tables.coefficient_table(result)
-    table = [[row[0], row[3], row[4]] for row in (headings, *rows) if row[4]]
+    table = [[row[0], row[3], row[4]] for row in tables.coefficient_table(result) if row[4]]
+    table[0][1] = name = result.ratio_name.replace("_", " ")
     intervals = list(ratios[["lower", result.ratio_name, "upper"]].itertuples(index=False, name=None))
     warning = [AFTER_SELECTION] if result.selected is not None else []
-    return FitView([f"{headings[3].capitalize()}s, on a log scale.", *warning], table, intervals=intervals)
+    return FitView([f"{name.capitalize()}s, on a log scale.", *warning], table, intervals=intervals)
 
 
 def dense_and_sparse(sparse: Estimates) -> FitView:

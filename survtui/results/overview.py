@@ -191,7 +191,7 @@ class Overview:
         first, (lead, margin) = ranking[0].method, leads[ranking[1]]
         if not math.isfinite(margin):
             return "Too few replicates to name a best method."
-        digits = max(0, min(6, math.ceil(0.5 - math.log10(margin)))) if margin else 3
+        digits = max(0, min(6, math.ceil(0.9 - math.log10(margin)))) if margin else 3
         interval = f"{lead:.{digits}f} (95% interval {lead - margin:.{digits}f} to {lead + margin:.{digits}f})"
         if self.best(row):
             return f"{first} is best. It leads {ranking[1].method} by {interval}."
