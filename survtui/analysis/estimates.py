@@ -54,11 +54,11 @@ class Estimates:
     def _coefficients(self) -> list[tuple[str, float, float]]:
         return self.fitted.coefficients() if self.fitted else []
 
-    @property
+    @cached_property
     def coef(self) -> dict[str, float]:
         return {term: float(value) for term, value, _ in self._coefficients}
 
-    @property
+    @cached_property
     def se(self) -> dict[str, float]:
         return {term: float(error) for term, _, error in self._coefficients}
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Protocol
 
 from survtui.data.calibration import Calibration, calibrate
 from survtui.engine import provenance
-from survtui.errors import StudyError
 from survtui.store.chunks import Block
 from survtui.study import plugins
 from survtui.study.loading import Study, parse_study
@@ -80,10 +79,8 @@ class Job:
         replicator = self._replicators.get(batch.scenario)
         if replicator is None:
             scenario = self.study.scenarios[batch.scenario]
-            try:
+            with self.study.blaming(scenario):
                 calibration = batch.calibration or calibrate(scenario)
-            except StudyError as error:
-                raise self.study.blame(error, scenario) from None
             replicator = Replicator(scenario, self.study.seed, calibration, self.backwards)
             if len(self._replicators) >= _KEPT_SCENARIOS:
                 self._replicators.popitem()  # scenarios come in turn, so the oldest are the next to be needed

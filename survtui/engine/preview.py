@@ -8,7 +8,7 @@ import numpy as np
 from survtui.data.calibration import Calibration, calibrate
 from survtui.data.samples import Sample, Sampler
 from survtui.engine.local_pool import available_cores
-from survtui.errors import InputError, StudyError
+from survtui.errors import InputError
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
 
@@ -29,10 +29,8 @@ class ScenarioFacts:
 
 
 def _calibrated(study: Study, scenario: Scenario) -> Calibration:
-    try:
+    with study.blaming(scenario):
         return calibrate(scenario)
-    except StudyError as error:
-        raise study.blame(error, scenario) from None
 
 
 def sampler_of(study: Study, number: int) -> Sampler:

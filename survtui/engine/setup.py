@@ -10,7 +10,7 @@ from survtui import paths
 from survtui.data.calibration import check_feasible
 from survtui.engine import provenance
 from survtui.engine.layout import layout_of
-from survtui.errors import InputError, StudyError, SurvtuiError, explain
+from survtui.errors import InputError, SurvtuiError, explain
 from survtui.files import examples
 from survtui.store import registry
 from survtui.store.folder import RunFolder, Status
@@ -26,10 +26,8 @@ _CHECK_SECONDS = 0.5  # the workers find the same faults in the scenarios that t
 def check_scenarios(study: Study) -> None:
     deadline = time.monotonic() + _CHECK_SECONDS
     for scenario in (study.scenarios[-1], *study.scenarios[:-1]):
-        try:
+        with study.blaming(scenario):
             check_feasible(scenario)
-        except StudyError as error:
-            raise study.blame(error, scenario) from None
         if time.monotonic() > deadline:
             return
 

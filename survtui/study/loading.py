@@ -5,7 +5,8 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -53,11 +54,15 @@ class Study:
         source = self.source if same_file else None
         return parse_study(text, name=self.name, origin=self.origin, folder=self.folder, source=source)
 
-    def blame(self, error: StudyError, scenario: Scenario) -> StudyError:
-        """The error with the study and the scenario named."""
-        levels = ", ".join(f"{factor.name} = {level}" for factor, level in zip(self.factors, scenario.levels))
-        where = f" (scenario {scenario.number}: {levels})" if levels else ""
-        return StudyError(error.key, error.problem + where, self.origin)
+    @contextmanager
+    def blaming(self, scenario: Scenario) -> Iterator[None]:
+        """A StudyError raised inside gets the study and the scenario named."""
+        try:
+            yield
+        except StudyError as error:
+            levels = ", ".join(f"{factor.name} = {level}" for factor, level in zip(self.factors, scenario.levels))
+            where = f" (scenario {scenario.number}: {levels})" if levels else ""
+            raise StudyError(error.key, error.problem + where, self.origin) from None
 
     def scenario(self, number: int) -> Scenario:
         if not 1 <= number <= len(self.scenarios):

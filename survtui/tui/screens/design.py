@@ -78,6 +78,9 @@ class DesignPage(Page):
             self._shown, self._scenario, self._tabs.current = self._editing, 0, "Study"
             self.call_next(self._rebuild)
             self._check()
+        self._show_name()
+
+    def _show_name(self) -> None:
         self.show_subject("unsaved: " * self._editing.is_changed + self._editing.name)
 
     async def _rebuild(self, focus: Key | None = None) -> None:
@@ -92,7 +95,7 @@ class DesignPage(Page):
                 self.set_focus(row.input)
 
     def _check(self) -> None:
-        self.show_subject("unsaved: " * self._editing.is_changed + self._editing.name)
+        self._show_name()
         self.work_on(self._validate_and_preview)
 
     async def _validate_and_preview(self) -> None:

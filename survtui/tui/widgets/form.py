@@ -32,9 +32,9 @@ class FieldRow(Vertical):
     def show_state(self, draft: Draft, problem: str) -> None:
         levels = draft.factors().get(self.field.dotted)
         self._sign.say(f"×{len(levels)}" if isinstance(levels, list) else "▾" if self.field.choices else "")
-        self.problem = self.typing_problem or self.field.problem(draft) or problem
-        self._error.say(f"✗ {self.problem}")
-        self._error.display = bool(self.problem)
+        problem = self.typing_problem or self.field.problem(draft) or problem
+        self._error.say(f"✗ {problem}")
+        self._error.display = bool(problem)
 
 
 class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
