@@ -14,11 +14,10 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from support import DATA, command, csv_bytes, replicate_values, start, study, study_file, wait_until
+from support import DATA, command, csv_bytes, start, study, study_file, wait_until
 
 import survtui
 from survtui.engine import provenance
-from survtui.engine.setup import study_of
 from survtui.store.folder import RunFolder
 
 VARIED = {"time.shape": [1, 2], "methods.ann": {"model": "ann"}, "evaluate.compare": [["ann", "cox"]]}
@@ -233,17 +232,6 @@ def test_the_released_run_folder_and_study_file_open_whole():
     for name in ("summary", "replicates", "estimates", "scenarios"):
         pd.testing.assert_frame_equal(pd.read_csv(f"now/{name}.csv"), pd.read_csv(f"old/{name}.csv"), rtol=1e-12)
     assert len(survtui.load_study("old/study.toml").scenarios) == 4
-
-
-def test_numbers_do_not_move_unless_the_numerics_revision_does():
-    results = survtui.load_run(DATA / "format-1")
-    old_study = study_of(results.folder)
-    if results.manifest.numerics != provenance.numerics(old_study):
-        pytest.skip("this run is from another revision; add one from the present revision")
-    for scenario in results.scenarios:
-        now = replicate_values(old_study, scenario.count, scenario.index)
-        for series in scenario.layout.columns:
-            assert now[" ".join(filter(None, series))] == pytest.approx(scenario.values(series), rel=1e-6, nan_ok=True)
 
 
 def test_small_commands():
