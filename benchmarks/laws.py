@@ -3,9 +3,9 @@
 import numpy as np
 
 from benchmarks.timing import against, cohort, heading, in_r, ours
-from survtui.data.streams import Stream
+from survtui.editing.forms import NEW_STUDY
 from survtui.engine.preview import sampler_of
-from survtui.study.forms import NEW_STUDY
+from survtui.simulate.streams import Stream
 from survtui.study.loading import edited, parse_study
 
 # Each law's settings, R's draw at risk 0, and R's time at the cumulative hazard h.

@@ -7,8 +7,8 @@ from sksurv.util import Surv
 
 from benchmarks.models import COXPH_FIT
 from benchmarks.timing import against, best, cohort, heading, in_r, ours, rows_maker
-from survtui.metrics import accuracy, roc
-from survtui.metrics.scoring import HeldOut, Prediction
+from survtui.evaluate import accuracy, roc
+from survtui.evaluate.scoring import HeldOut, Prediction
 from survtui.study.catalog import METRICS
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import survtui
 from benchmarks.peers import presets as loops
 from benchmarks.timing import PEERS, SURVTUI, against, best, heading, in_r, ours, seconds, whole
-from survtui.data.calibration import calibrate
 from survtui.engine.replicate import Replicator
+from survtui.simulate.calibration import calibrate
 
 IN_R = {
     "morris-2019": "morris",

@@ -7,9 +7,9 @@ from abess import CoxPHSurvivalAnalysis
 
 from benchmarks.peers.by_hand import skscope_support
 from benchmarks.timing import best, heading, ours, row, rows_maker, seconds
-from survtui.models import sparse
-from survtui.models.best_subset import SubsetSearch
-from survtui.models.cox import CoxFit
+from survtui.methods import sparse
+from survtui.methods.best_subset import SubsetSearch
+from survtui.methods.cox import CoxFit
 from survtui.study.catalog import SparseCox
 
 DATA_SETS = 500

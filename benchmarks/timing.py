@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from survtui.data.design import Design
-from survtui.models.base import Outcomes, Rows
+from survtui.core.design import Design
+from survtui.methods.base import Outcomes, Rows
 
 PEERS = Path(__file__).parent / "peers"
 SURVTUI = [sys.executable, "-m", "survtui"]

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from survtui import limits
+from survtui.core.expressions import FUNCTIONS
 from survtui.study import laws, schema
 from survtui.study.catalog import METRICS, MODELS, Method
-from survtui.study.expressions import FUNCTIONS
 from survtui.study.settings import choices_of
 
 HERE = Path(__file__).parent

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from survtui import limits
+from survtui.editing import changes
 from survtui.engine.launch import Launch
 from survtui.engine.setup import prepare_run
 from survtui.errors import InputError
 from survtui.results.run import Results
 from survtui.store.registry import find_run
-from survtui.study import loading
 from survtui.study.loading import Study
 from survtui.study.plugins import load_file
 
@@ -22,7 +22,7 @@ def load_study(
     """A study file or a preset. `settings` changes it as --set does, as in {"data.n": 500}."""
     for plugin in [plugins] if isinstance(plugins, str | Path) else plugins:
         load_file(Path(plugin))
-    return loading.load_study(study, settings or ())
+    return changes.load_study(study, settings or ())
 
 
 def run(
@@ -38,8 +38,8 @@ def run(
     if workers is not None and not 1 <= workers <= limits.WORKERS:
         raise InputError(f"workers must be 1 to {limits.WORKERS}, not {workers}")
     study = study if isinstance(study, Study) else load_study(study)
-    changes = {key: value for key, value in (("replicates", replicates), ("seed", seed)) if value is not None}
-    folder = prepare_run(study.changed(changes) if changes else study, out)
+    overrides = {key: value for key, value in (("replicates", replicates), ("seed", seed)) if value is not None}
+    folder = prepare_run(changes.changed(study, overrides) if overrides else study, out)
     Launch(folder, workers and int(workers), scheduler, detached=False).wait()
     return load_run(folder.path)
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from survtui.data.calibration import calibrate
-from survtui.data.design import Design
+from survtui.core.design import Design
+from survtui.editing.changes import edited
 from survtui.engine.replicate import Replicator
-from survtui.metrics.scoring import HeldOut, Prediction
-from survtui.models.base import Outcomes, Rows
-from survtui.study.loading import edited, parse_study
+from survtui.evaluate.scoring import HeldOut, Prediction
+from survtui.methods.base import Outcomes, Rows
+from survtui.simulate.calibration import calibrate
+from survtui.study.loading import parse_study
 from survtui.study.presets import list_presets
 
 DATA = Path(__file__).parent / "data"

@@ -11,8 +11,8 @@ from support import BASE, DATA, command, csv_bytes, study, study_file
 import survtui
 from survtui import paths
 from survtui.engine import launch
-from survtui.results import drawing
-from survtui.results.plots import Line, Plot
+from survtui.present import drawing
+from survtui.present.plots import Line, Plot
 from survtui.store import registry
 from survtui.study import presets
 from survtui.tui.app import SurvtuiApp

@@ -10,10 +10,10 @@ from support import DATA, prediction
 
 import survtui
 from survtui.errors import Failure, SurvtuiError
+from survtui.evaluate import accuracy, concordance, roc
+from survtui.evaluate.scoring import HeldOut, Prediction
 from survtui.files.cohort import build_cohort
-from survtui.metrics import accuracy, concordance, roc
-from survtui.metrics.scoring import HeldOut, Prediction
-from survtui.models import cox
+from survtui.methods import cox
 from survtui.numerics.ranks import placement_variance, placements
 
 CASES = json.loads((DATA / "hard-inputs/expected.json").read_text())

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from support import outcomes
 
-from survtui.models.cox import cox_problem
+from survtui.methods.cox import cox_problem
 from survtui.numerics import elementary, network
 from survtui.numerics.partial_likelihood import WORK_ROWS, local_model
 

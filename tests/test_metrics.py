@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 from support import DATA, prediction, replicate_values, study
 
-from survtui.metrics import accuracy, concordance, roc
-from survtui.results import measures
-from survtui.results.overview import _t_quantile
+from survtui.evaluate import accuracy, concordance, measures, roc
+from survtui.present.overview import _t_quantile
 
 
 def test_weighted_metrics_agree_with_scikit_survival():

@@ -10,10 +10,10 @@ from support import DATA, outcomes, replicate_values, rows, study
 import survtui
 from survtui.analysis.diagnostics import proportional_hazards
 from survtui.errors import Failure
-from survtui.models.aft import AftFit
-from survtui.models.cox import CoxFit
-from survtui.models.kaplan_meier import Curve
-from survtui.models.network import AnnFit
+from survtui.methods.aft import AftFit
+from survtui.methods.cox import CoxFit
+from survtui.methods.kaplan_meier import Curve
+from survtui.methods.network import AnnFit
 from survtui.study.catalog import METRICS, Ann
 
 COHORT = pd.read_csv(DATA / "cohort.csv")

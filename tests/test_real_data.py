@@ -13,10 +13,11 @@ from support import DATA, command, csv_bytes, replicate_values, study, study_fil
 
 import survtui
 from survtui.analysis.to_study import simulation_study
+from survtui.editing.changes import changed
 from survtui.engine.preview import draw, sampler_of
 from survtui.engine.replicate import Replicator
 from survtui.errors import StudyError
-from survtui.results.overview import Overview, _t_quantile, measures_of
+from survtui.present.overview import Overview, _t_quantile, measures_of
 from survtui.results.summary import corrected_se
 from survtui.study.loading import parse_study
 
@@ -91,7 +92,7 @@ def test_a_run_keeps_a_private_copy_of_its_data():
 @pytest.mark.parametrize("model", ["cox", "sparse_cox", "weibull", "exponential", "lognormal", "loglogistic", "gamma"])
 def test_a_simulation_made_from_a_fit_looks_like_the_data(model):
     fit = survtui.fit("example:gbsg2", model=model)
-    loaded = parse_study(simulation_study(fit, "example:gbsg2", None)).changed({"data.n": 60_000})
+    loaded = changed(parse_study(simulation_study(fit, "example:gbsg2", None)), {"data.n": 60_000})
     sampler = sampler_of(loaded, 1)
     sample, times = draw(sampler, 1), np.array([400.0, 1000, 1800])
     true = sampler.truth.survival(fit.cohort.values, times)

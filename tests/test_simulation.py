@@ -4,9 +4,9 @@ from scipy import integrate, stats
 from support import study
 
 import survtui
-from survtui.data import baselines
 from survtui.engine.preview import draw, sampler_of
 from survtui.errors import StudyError
+from survtui.simulate import baselines
 
 LAWS = {
     "weibull": ({"shape": 0.7, "scale": 2}, stats.weibull_min(0.7, scale=2).sf),

@@ -6,8 +6,8 @@ import pytest
 from support import command, replicate_values, rows
 
 import survtui
-from survtui.models import sparse
-from survtui.models.cox import CoxFit
+from survtui.methods import sparse
+from survtui.methods.cox import CoxFit
 from survtui.study.catalog import SparseCox
 
 

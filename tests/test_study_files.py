@@ -6,12 +6,14 @@ import pytest
 from support import BASE, BUILT_IN, command, study, study_file
 
 import survtui
+from survtui.core.expressions import evaluator, parse
+from survtui.editing import forms
+from survtui.editing.changes import edited
+from survtui.editing.draft import Draft
 from survtui.errors import InputError
-from survtui.study import forms, presets
-from survtui.study.draft import Draft
-from survtui.study.expressions import evaluator, parse
+from survtui.study import presets
 from survtui.study.factors import split_key
-from survtui.study.loading import edited, parse_study
+from survtui.study.loading import parse_study
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from survtui.analysis.estimates import Estimates
 from survtui.errors import InputError, SurvtuiError, explain
 from survtui.files.cohort import Cohort, find_column
 from survtui.files.columns import levels_and_codes
-from survtui.models.base import Outcomes
-from survtui.models.cox import CoxFit
-from survtui.models.kaplan_meier import Curve
+from survtui.methods.base import Outcomes
+from survtui.methods.cox import CoxFit
+from survtui.methods.kaplan_meier import Curve
 
 MOST_GROUPS = 12
 PH_TEST_CELLS = 200_000  # past this many rows x columns, lifelines takes too long for the test to be run unasked

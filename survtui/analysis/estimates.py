@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from survtui.arrays import Z_95
-from survtui.data.design import Design
+from survtui.core.design import Design
 from survtui.errors import Failure
+from survtui.evaluate.concordance import Concordance, concordance
 from survtui.files.cohort import Cohort
-from survtui.metrics.concordance import Concordance, concordance
-from survtui.models.aft import AftFit
-from survtui.models.base import Rows
-from survtui.models.cox import CoxFit
-from survtui.models.kaplan_meier import Curve
+from survtui.methods.aft import AftFit
+from survtui.methods.base import Rows
+from survtui.methods.cox import CoxFit
+from survtui.methods.kaplan_meier import Curve
 
 
 @dataclass

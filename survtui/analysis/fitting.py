@@ -9,14 +9,14 @@ import pandas as pd
 
 from survtui.analysis import diagnostics, tables, views
 from survtui.analysis.estimates import Estimates
-from survtui.data.design import Design
+from survtui.core.design import Design
 from survtui.errors import InputError, StudyError, UnfitData
 from survtui.files import examples
 from survtui.files.cells import settle_numbers
 from survtui.files.cohort import Cohort, build_cohort
 from survtui.files.reading import read_bytes, read_table
-from survtui.models.aft import AftFit
-from survtui.models.base import Context, Outcomes, Rows
+from survtui.methods.aft import AftFit
+from survtui.methods.base import Context, Outcomes, Rows
 from survtui.study.catalog import FIT_MODELS, MODELS, SparseCox
 from survtui.study.settings import validate
 from survtui.text import count, listing, unknown

@@ -7,8 +7,8 @@ import pandas as pd
 
 from survtui import paths, text
 from survtui.analysis.estimates import Estimates
-from survtui.models.aft import AftFit
-from survtui.models.kaplan_meier import Curve
+from survtui.methods.aft import AftFit
+from survtui.methods.kaplan_meier import Curve
 from survtui.results.csv_files import line, spreadsheet_safe
 
 Curves = dict[str, tuple[Curve, int]]

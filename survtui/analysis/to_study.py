@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from survtui.analysis.estimates import Estimates
-from survtui.data.calibration import check_feasible
+from survtui.core.expressions import quote_name
+from survtui.editing.draft import Draft
 from survtui.errors import InputError, StudyError
 from survtui.files.cohort import Cohort
-from survtui.models.aft import AftFit
-from survtui.models.cox import CoxFit
-from survtui.study.draft import Draft
-from survtui.study.expressions import quote_name
+from survtui.methods.aft import AftFit
+from survtui.methods.cox import CoxFit
+from survtui.simulate.calibration import check_feasible
 from survtui.study.loading import parse_study
 
 _BASELINE_PIECES = 8

@@ -9,9 +9,9 @@ from survtui.analysis import diagnostics, tables
 from survtui.analysis.estimates import Estimates
 from survtui.errors import Failure, InputError
 from survtui.files.cohort import Cohort
-from survtui.models import cox
-from survtui.results.plots import survival_plot
-from survtui.results.views import FitView
+from survtui.methods import cox
+from survtui.present.plots import survival_plot
+from survtui.present.views import FitView
 
 AFTER_SELECTION = "Intervals and p-values after selection are too optimistic: they ignore the search."
 _LINE_WIDTH = 75

@@ -48,8 +48,8 @@ def run(
     scheduler: str | None,
 ) -> int:
     """Run a study, print its summary and leave the CSV files in its folder."""
+    from survtui.editing.changes import load_study
     from survtui.engine.setup import prepare_run
-    from survtui.study.loading import load_study
 
     changes = [f"{key}={value}" for key, value in (("replicates", replicates), ("seed", seed)) if value is not None]
     loaded = load_study(study, [*settings, *changes])
@@ -102,7 +102,7 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
 
 
 def _show_summary(results: "Results") -> None:
-    from survtui.results.overview import Overview, measures_of, most_selected, scenario_name
+    from survtui.present.overview import Overview, measures_of, most_selected, scenario_name
 
     manifest = results.manifest
     for measure in measures_of(results):

@@ -25,10 +25,10 @@ def presets() -> None:
 @group.plugin_option
 def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     """Validate a study, and print its censoring, events and expected run time."""
+    from survtui.editing.changes import load_study
     from survtui.engine import preview
     from survtui.numerics.jit import when_compiling
-    from survtui.results.overview import level_text
-    from survtui.study.loading import load_study
+    from survtui.present.overview import level_text
 
     loaded = load_study(study, settings)
     rows = [
@@ -69,9 +69,9 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
 @group.plugin_option
 def sample(study: str, scenario: int, replicate: int, seed: int | None, settings: tuple[str, ...]) -> None:
     """Write one replicate's data as CSV to standard output."""
+    from survtui.editing.changes import load_study
     from survtui.engine import preview
-    from survtui.results.sample_table import as_csv
-    from survtui.study.loading import load_study
+    from survtui.present.sample_table import as_csv
 
     sampler = preview.sampler_of(load_study(study, [*settings, *([] if seed is None else [f"seed={seed}"])]), scenario)
     sys.stdout.writelines(as_csv(preview.draw(sampler, replicate), sampler.scenario.variables))

@@ -9,13 +9,13 @@ from survtui.engine import preview
 from survtui.engine.replicate import Replicator
 from survtui.engine.setup import require_resumable, study_of
 from survtui.errors import explain
-from survtui.metrics.roc import delong_notices, roc_points
-from survtui.metrics.scoring import Prediction
-from survtui.models.base import Outcomes
-from survtui.models.kaplan_meier import Curve
-from survtui.results import sample_table
-from survtui.results.plots import Line, Plot, survival_plot
-from survtui.results.views import Inspected
+from survtui.evaluate.roc import delong_notices, roc_points
+from survtui.evaluate.scoring import Prediction
+from survtui.methods.base import Outcomes
+from survtui.methods.kaplan_meier import Curve
+from survtui.present import sample_table
+from survtui.present.plots import Line, Plot, survival_plot
+from survtui.present.views import Inspected
 from survtui.store.folder import RunFolder
 
 _SHOWN_CELLS = 200_000

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from survtui.data.calibration import Calibration, calibrate
 from survtui.engine import provenance
+from survtui.simulate.calibration import Calibration, calibrate
 from survtui.store.chunks import Block
 from survtui.study import plugins
 from survtui.study.loading import Study, parse_study

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from survtui.data.calibration import Calibration, calibrate
-from survtui.data.samples import Sample, Sampler
 from survtui.engine.local_pool import available_cores
 from survtui.errors import InputError
+from survtui.simulate.calibration import Calibration, calibrate
+from survtui.simulate.samples import Sample, Sampler
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from importlib import import_module
 
 import survtui
-from survtui.data.streams import generator_fingerprint
 from survtui.errors import InputError
+from survtui.simulate.streams import generator_fingerprint
 from survtui.study import plugins
 from survtui.study.loading import Study
 from survtui.study.outside import PACKAGES

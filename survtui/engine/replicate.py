@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.data.calibration import Calibration
-from survtui.data.design import Design
-from survtui.data.samples import Index, Sample, Sampler
-from survtui.data.streams import Stream
+from survtui.core.design import Design
 from survtui.engine.layout import layout_of
 from survtui.errors import Failure, SurvtuiError, explain
-from survtui.metrics.roc import delong_test
-from survtui.metrics.scoring import HeldOut, Prediction
-from survtui.models.base import Context, Outcomes, Rows
+from survtui.evaluate.roc import delong_test
+from survtui.evaluate.scoring import HeldOut, Prediction
+from survtui.methods.base import Context, Outcomes, Rows
+from survtui.simulate.calibration import Calibration
+from survtui.simulate.samples import Index, Sample, Sampler
+from survtui.simulate.streams import Stream
 from survtui.store.chunks import Block
 from survtui.store.manifest import Series
 from survtui.study.catalog import METRICS

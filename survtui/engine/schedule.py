@@ -5,10 +5,10 @@ from collections import Counter, deque
 
 import numpy as np
 
-from survtui.data.calibration import Calibration
 from survtui.engine.job import Batch, Done, Lost
 from survtui.errors import SurvtuiError
 from survtui.results.run import Results
+from survtui.simulate.calibration import Calibration
 from survtui.store.chunks import Block
 
 _BATCH_SECONDS = 0.1

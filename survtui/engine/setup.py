@@ -7,17 +7,18 @@ from datetime import datetime
 from pathlib import Path
 
 from survtui import paths
-from survtui.data.calibration import check_feasible
+from survtui.editing.changes import changed, edited
 from survtui.engine import provenance
 from survtui.engine.layout import layout_of
 from survtui.errors import InputError, SurvtuiError, explain
 from survtui.files import examples
+from survtui.simulate.calibration import check_feasible
 from survtui.store import registry
 from survtui.store.folder import RunFolder, Status
 from survtui.store.manifest import Layout, Manifest, ScenarioInfo
 from survtui.study import plugins, presets
 from survtui.study.catalog import METRICS
-from survtui.study.loading import Study, edited, parse_study
+from survtui.study.loading import Study, parse_study
 from survtui.study.source import DataSource
 
 _CHECK_SECONDS = 0.5  # the workers find the same faults in the scenarios that this leaves
@@ -76,7 +77,7 @@ def extend_run(folder: RunFolder, replicates: int) -> None:
     planned = folder.read_manifest().replicates
     if replicates < planned:
         raise InputError(f"--replicates can only extend a run, and this one is already set to {planned:,}")
-    study = study_of(folder).changed({"replicates": replicates})  # refuses a number past the limits
+    study = changed(study_of(folder), {"replicates": replicates})  # refuses a number past the limits
     require_resumable(folder, study)
     with folder.locked():
         _extend(folder, replicates)

@@ -9,8 +9,9 @@ import pandas as pd
 
 from survtui import limits
 from survtui.arrays import Array
+from survtui.core.design import Variables
 from survtui.errors import InputError
-from survtui.files.columns import Variables, event_flags, is_meant_as_numbers, levels_and_codes, numbers
+from survtui.files.columns import event_flags, is_meant_as_numbers, levels_and_codes, numbers
 from survtui.text import count, listing, unknown
 
 _ROLE_NAMES = {

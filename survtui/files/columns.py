@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,9 +13,6 @@ from survtui.text import listing
 
 if TYPE_CHECKING:
     from pandas import Series
-
-# Each covariate's levels, the reference first, or None for a number.
-Variables: TypeAlias = dict[str, tuple[str, ...] | None]
 
 _DRESSED_NUMBER = re.compile(r"[^\w]{0,3}[\d.,]*\d\s?\D{0,6}")  # 45%, (1.5), <0.1, $3, 12 kg
 _FEW_LEVELS = 10

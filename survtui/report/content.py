@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from survtui import text
 from survtui.engine.setup import study_of
 from survtui.errors import SurvtuiError
+from survtui.present import plots
+from survtui.present.overview import Measure, Overview, measures_of, most_selected, scenario_name
 from survtui.report import figures
 from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
 from survtui.report.methods import methods_section
-from survtui.results import plots
-from survtui.results.overview import Measure, Overview, measures_of, most_selected, scenario_name
 from survtui.results.run import Results
 
 _MOST_PANELS = 12

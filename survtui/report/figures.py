@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from survtui.results import plots
-from survtui.results.overview import Overview, level_text
-from survtui.results.plots import Plot
+from survtui.present import plots
+from survtui.present.overview import Overview, level_text
+from survtui.present.plots import Plot
 from survtui.results.summary import Summary
 
 # Labels are users' text, so $ must not start mathematics. Okabe and Ito's colours suit colour-blind readers.

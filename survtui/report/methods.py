@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from survtui import text
+from survtui.evaluate import measures
+from survtui.present.overview import level_text
 from survtui.report.document import Bullets, Heading, Paragraph, Part
-from survtui.results import measures
-from survtui.results.overview import level_text
 from survtui.results.run import Results
 from survtui.study.catalog import METRICS
 from survtui.study.factors import Key

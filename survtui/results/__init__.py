@@ -1,1 +1,1 @@
-"""From stored replicates to summaries, tables and CSV files."""
+"""The numbers of a run: its replicates, their summaries, and the CSV files."""

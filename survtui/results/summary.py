@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.results import measures
+from survtui.evaluate import measures
 from survtui.results.scenario import ScenarioResults, mean_and_mcse
 from survtui.store.manifest import Series
 

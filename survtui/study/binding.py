@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from survtui.core.design import Variables
+from survtui.core.expressions import Node, evaluator, parse, quote_name
 from survtui.errors import InputError
-from survtui.files.columns import Variables, label
-from survtui.study.expressions import Node, evaluator, parse, quote_name
+from survtui.files.columns import label
 from survtui.text import unknown
 
 TIME = "t"

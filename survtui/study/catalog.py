@@ -105,33 +105,35 @@ _REGRESSION = _CURVES | Output.SUPPORT
 _PROPORTIONAL = _REGRESSION | Output.HAZARD_RATIO
 
 MODELS: dict[str, Model] = {
-    "cox": Model("Cox regression by partial likelihood.", "models.cox:fit", _PROPORTIONAL, Cox),
-    "weibull": Model("Weibull regression by maximum likelihood.", "models.aft:fit", _PROPORTIONAL),
-    "exponential": Model("Exponential regression by maximum likelihood.", "models.aft:fit", _PROPORTIONAL),
-    "lognormal": Model("Log-normal accelerated failure time regression.", "models.aft:fit", _REGRESSION),
-    "loglogistic": Model("Log-logistic accelerated failure time regression.", "models.aft:fit", _REGRESSION),
-    "gamma": Model("Gamma accelerated failure time regression.", "models.aft:fit", _REGRESSION),
+    "cox": Model("Cox regression by partial likelihood.", "methods.cox:fit", _PROPORTIONAL, Cox),
+    "weibull": Model("Weibull regression by maximum likelihood.", "methods.aft:fit", _PROPORTIONAL),
+    "exponential": Model("Exponential regression by maximum likelihood.", "methods.aft:fit", _PROPORTIONAL),
+    "lognormal": Model("Log-normal accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
+    "loglogistic": Model("Log-logistic accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
+    "gamma": Model("Gamma accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
     "sparse_cox": Model(
-        "Best-subset Cox regression.", "models.sparse:fit", _PROPORTIONAL | Output.SELECTION, SparseCox
+        "Best-subset Cox regression.", "methods.sparse:fit", _PROPORTIONAL | Output.SELECTION, SparseCox
     ),
     "ann": Model(
         "A network with one logistic hidden layer, fitted to log observed time. It ignores censoring.",
-        "models.network:fit_ann",
+        "methods.network:fit_ann",
         Output.RISK | Output.TIME,
         Ann,
         ignores_censoring=True,
     ),
     "deepsurv": Model(
         "A network with one tanh hidden layer, fitted by the Cox partial likelihood.",
-        "models.network:fit_deepsurv",
+        "methods.network:fit_deepsurv",
         _CURVES,
         DeepSurv,
     ),
-    "kaplan_meier": Model("One curve for everyone: the floor.", "models.kaplan_meier:fit", _CURVES & ~Output.SPREAD),
-    "truth": Model("The true risk and survival curve: the ceiling.", "models.truth:fit", _REGRESSION, needs_truth=True),
+    "kaplan_meier": Model("One curve for everyone: the floor.", "methods.kaplan_meier:fit", _CURVES & ~Output.SPREAD),
+    "truth": Model(
+        "The true risk and survival curve: the ceiling.", "methods.truth:fit", _REGRESSION, needs_truth=True
+    ),
     "cox_draw": Model(
         "A random Weibull time around the Cox risk. It exists to reproduce the tables of Mokarram et al.",
-        "models.cox_draw:fit",
+        "methods.cox_draw:fit",
         Output.RISK | Output.TIME,
         _PartialLikelihood,
         needs_truth=True,
@@ -144,14 +146,14 @@ FIT_MODELS = ("cox", "sparse_cox", "weibull", "exponential", "lognormal", "loglo
 METRICS: dict[str, Metric] = {
     "harrell_c": Metric(
         "Share of comparable pairs that the risk puts in the right order.",
-        "metrics.concordance:harrell_c",
+        "evaluate.concordance:harrell_c",
         "Harrell's C",
         Output.RISK,
         "high",
     ),
     "auc_median": Metric(
         "ROC area for an event by the median time. It reads uncensored times, which only a simulation has.",
-        "metrics.roc:auc_median",
+        "evaluate.roc:auc_median",
         "AUC at the median",
         Output.RISK,
         "high",
@@ -159,7 +161,7 @@ METRICS: dict[str, Metric] = {
     ),
     "uno_c": Metric(
         "Concordance for events up to the horizon, weighted for censoring.",
-        "metrics.concordance:uno_c",
+        "evaluate.concordance:uno_c",
         "Uno's C",
         Output.RISK,
         "high",
@@ -167,7 +169,7 @@ METRICS: dict[str, Metric] = {
     ),
     "auc_t": Metric(
         "ROC area for an event by the horizon, weighted for censoring.",
-        "metrics.roc:auc_t",
+        "evaluate.roc:auc_t",
         "AUC at the horizon",
         Output.RISK,
         "high",
@@ -175,7 +177,7 @@ METRICS: dict[str, Metric] = {
     ),
     "brier": Metric(
         "Squared error of the predicted survival at the horizon, weighted for censoring.",
-        "metrics.accuracy:brier",
+        "evaluate.accuracy:brier",
         "Brier score",
         Output.SURVIVAL,
         "low",
@@ -183,7 +185,7 @@ METRICS: dict[str, Metric] = {
     ),
     "ibs": Metric(
         "The Brier score averaged over the times up to the horizon.",
-        "metrics.accuracy:ibs",
+        "evaluate.accuracy:ibs",
         "Integrated Brier score",
         Output.SURVIVAL,
         "low",
@@ -191,7 +193,7 @@ METRICS: dict[str, Metric] = {
     ),
     "calibration_slope": Metric(
         "Cox coefficient of the predicted log cumulative hazard at the horizon. Below 1 means overfitting.",
-        "metrics.accuracy:calibration_slope",
+        "evaluate.accuracy:calibration_slope",
         "Calibration slope",
         Output.SPREAD,
         "one",
@@ -199,7 +201,7 @@ METRICS: dict[str, Metric] = {
     ),
     "survival_error": Metric(
         "Squared distance from the true survival curve, averaged over the times up to the horizon.",
-        "metrics.accuracy:survival_error",
+        "evaluate.accuracy:survival_error",
         "Survival curve error",
         Output.SURVIVAL,
         "low",
@@ -208,25 +210,25 @@ METRICS: dict[str, Metric] = {
     ),
     "rmse": Metric(
         "Root mean squared error of predicted against observed log time, censored or not.",
-        "metrics.accuracy:rmse",
+        "evaluate.accuracy:rmse",
         "RMSE of log time",
         Output.TIME,
         "low",
     ),
     "exact_support": Metric(
         "1 if the model keeps exactly the covariates that matter.",
-        "metrics.selection:exact_support",
+        "evaluate.selection:exact_support",
         "Exact support",
         Output.SUPPORT,
         "high",
         needs_truth=True,
     ),
     "support_size": Metric(
-        "How many covariates the model keeps.", "metrics.selection:support_size", "Support size", Output.SUPPORT, None
+        "How many covariates the model keeps.", "evaluate.selection:support_size", "Support size", Output.SUPPORT, None
     ),
     "support_recall": Metric(
         "Share of the covariates that matter which the model keeps.",
-        "metrics.selection:support_recall",
+        "evaluate.selection:support_recall",
         "Support recall",
         Output.SUPPORT,
         "high",
@@ -234,7 +236,7 @@ METRICS: dict[str, Metric] = {
     ),
     "support_fdr": Metric(
         "Share of the kept covariates that do not matter.",
-        "metrics.selection:support_fdr",
+        "evaluate.selection:support_fdr",
         "False discovery rate",
         Output.SUPPORT,
         "low",

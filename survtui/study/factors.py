@@ -90,7 +90,7 @@ def entries_of(vary: dict[str, Any], text: str) -> dict[str, Any]:
     entries = _entries(vary)
     if set(entries) != set(vary):
         # A TOML parser gathers unquoted keys under their first part, which loses their order.
-        from survtui.study.toml_text import written_order
+        from survtui.study.key_order import written_order
 
         order = written_order(text, "vary")
         rank = {name: next(i for i, key in enumerate(order) if f"{key}.".startswith(f"{name}.")) for name in entries}

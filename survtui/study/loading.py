@@ -5,7 +5,7 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import Any
 
 from survtui import limits
 from survtui.errors import InputError, StudyError
-from survtui.study import presets
 from survtui.study.catalog import Output
 from survtui.study.factors import Factor, read_factors, with_changes
 from survtui.study.resolve import Resolver
@@ -48,12 +47,6 @@ class Study:
         factors = [(f.column, f.levels, [sorted(change.items()) for change in f.changes]) for f in self.factors]
         return json.dumps([self.seed, design, order, factors], sort_keys=True, default=str)
 
-    def changed(self, settings: Mapping[str, Any] | Iterable[str]) -> "Study":
-        text = edited(self.text, settings, self.origin)
-        same_file = _data_file(tomllib.loads(text)) == _data_file(tomllib.loads(self.text))
-        source = self.source if same_file else None
-        return parse_study(text, name=self.name, origin=self.origin, folder=self.folder, source=source)
-
     @contextmanager
     def blaming(self, scenario: Scenario) -> Iterator[None]:
         """A StudyError raised inside gets the study and the scenario named."""
@@ -72,33 +65,6 @@ class Study:
 
 def _plain_number(value: float) -> float:
     return int(value) if value.is_integer() else value
-
-
-def load_study(name_or_path: str | Path, settings: Mapping[str, Any] | Iterable[str] = ()) -> Study:
-    path = presets.find_study(name_or_path)
-    origin = path.stem if path.parent == presets.BUILT_IN else str(path)
-    text = edited(presets.read_text(path), settings, origin)
-    return parse_study(text, name=path.stem, origin=origin, folder=path.parent)
-
-
-def edited(text: str, settings: Mapping[str, Any] | Iterable[str], origin: str = "") -> str:
-    """The text with settings changed, given as a mapping or as KEY=VALUE."""
-    if not settings:
-        return text
-    from survtui.study.draft import Draft
-
-    parse_toml(text, origin)
-    draft = Draft(text)
-    for entry in settings:
-        if isinstance(settings, Mapping):
-            draft.assign(entry, json.loads(json.dumps(settings[entry], default=_from_numpy)))
-        else:
-            draft.apply_setting(entry)
-    return draft.text
-
-
-def _from_numpy(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else list(value) if isinstance(value, range) else str(value)
 
 
 def parse_toml(text: str, origin: str) -> dict[str, Any]:
@@ -122,7 +88,7 @@ def parse_toml(text: str, origin: str) -> dict[str, Any]:
         raise StudyError("", f"not valid TOML: {error}{f': {line[:80]}' if line else ''}{hint}", origin) from None
 
 
-def _data_file(tables: dict[str, Any]) -> Any:
+def data_file_of(tables: dict[str, Any]) -> Any:
     data = tables.get("data")
     return data.get("file") if isinstance(data, dict) else None
 
@@ -140,8 +106,8 @@ def parse_study(
                 raise StudyError(key, unknown("key", key, [*Header.model_fields, *TABLES]))
         header = validate(Header, {key: value for key, value in tables.items() if key not in TABLES}, "")
         factors = read_factors(tables.get("vary", {}), text)
-        if _data_file(tables) is not None and source is None:
-            file = validate(Data, {"file": _data_file(tables)}, "data").file
+        if data_file_of(tables) is not None and source is None:
+            file = validate(Data, {"file": data_file_of(tables)}, "data").file
             source = DataSource.open(str(file), folder)
         scenarios = _scenarios(tables, factors, source)
         _check_size(header.replicates, scenarios)

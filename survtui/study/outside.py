@@ -101,7 +101,7 @@ def describe(name: str) -> Model:
     if package == "sklearn":
         return Model(
             "A scikit-learn regressor, fitted to log observed time. It ignores censoring.",
-            "models.outside:fit_sklearn",
+            "methods.outside:fit_sklearn",
             Output.RISK | Output.TIME,
             OutsideMethod,
             ignores_censoring=True,
@@ -111,4 +111,4 @@ def describe(name: str) -> Model:
         outputs |= Output.SURVIVAL | Output.SPREAD | Output.TIME
     if estimator.__name__ == "CoxPHFitter":
         outputs |= Output.HAZARD_RATIO
-    return Model(f"An estimator of {PACKAGES[package]}.", f"models.outside:fit_{package}", outputs, OutsideMethod)
+    return Model(f"An estimator of {PACKAGES[package]}.", f"methods.outside:fit_{package}", outputs, OutsideMethod)

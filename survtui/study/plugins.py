@@ -73,7 +73,7 @@ def model(name: str) -> Callable[[_Registered], _Registered]:
         if hasattr(estimator, "survival"):
             outputs |= Output.SURVIVAL | Output.SPREAD | Output.TIME
         settings = create_model(name, __base__=Method, **fields)
-        MODELS[name] = Model(help, partial(_call, "models.outside:fit_plugin", estimator), outputs, settings)
+        MODELS[name] = Model(help, partial(_call, "methods.outside:fit_plugin", estimator), outputs, settings)
         return estimator
 
     return register
@@ -88,7 +88,7 @@ def metric(name: str, *, best: Literal["high", "low"] | None = None) -> Callable
             raise InputError(f'the arguments of metric "{name}" must be among {", ".join(METRIC_ARGUMENTS)}')
         METRICS[name] = Metric(
             help,
-            partial(_call, "metrics.scoring:score_with_plugin", function, wanted),
+            partial(_call, "evaluate.scoring:score_with_plugin", function, wanted),
             name,
             Output.SURVIVAL if "survival" in wanted else Output.RISK,
             best,

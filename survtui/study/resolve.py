@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from survtui import limits
+from survtui.core.design import Term, Variables
+from survtui.core.expressions import IDENTIFIER, Node, parse
 from survtui.errors import InputError, StudyError
-from survtui.files.columns import Variables
 from survtui.study import plugins
 from survtui.study.binding import TIME, bind
 from survtui.study.catalog import METRICS, MODELS, Ann, DeepSurv, Method, Model, Output, SparseCox
 from survtui.study.consistency import check_kind_of_study, check_size, check_together
-from survtui.study.expressions import IDENTIFIER, Node, parse
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Categorical, Derived, Time
-from survtui.study.scenario import CovariateBlock, ResolvedMethod, Scenario, Term
+from survtui.study.scenario import CovariateBlock, ResolvedMethod, Scenario
 from survtui.study.schema import Censoring, Data, Evaluate
 from survtui.study.settings import choose, validate
 from survtui.study.source import DataSource

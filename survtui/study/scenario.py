@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from survtui.files.columns import Variables
+from survtui.core.design import Term, Variables
+from survtui.core.expressions import Node
 from survtui.study.catalog import Method, Model
-from survtui.study.expressions import Node
 from survtui.study.laws import Covariate, Time
 from survtui.study.schema import Censoring, Evaluate
 
@@ -17,17 +17,6 @@ class CovariateBlock(NamedTuple):
     settings: Covariate
     names: tuple[str, ...]
     expression: Node | None
-
-
-class Term(NamedTuple):
-    """One input of a model: a covariate, or an expression of covariates."""
-
-    name: str
-    expression: Node
-    levels: tuple[str, ...] | None = None
-
-    def columns(self) -> list[str]:
-        return [f"{self.name}[{level}]" for level in self.levels[1:]] if self.levels else [self.name]
 
 
 @dataclass(frozen=True)

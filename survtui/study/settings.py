@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
+from survtui.core.expressions import parse
 from survtui.errors import StudyError
-from survtui.study.expressions import parse
 from survtui.text import unknown
 
 REQUIRED: Any = ...

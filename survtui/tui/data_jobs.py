@@ -12,7 +12,7 @@ from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
 from survtui.files.cohort import Cohort, build_cohort, default_covariates, guess_column
 from survtui.files.columns import event_values, plain_coding
-from survtui.results.views import FitView
+from survtui.present.views import FitView
 from survtui.tui.data_choices import Columns, DataChoices
 
 

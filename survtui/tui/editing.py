@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from survtui import paths
+from survtui.editing.draft import Draft
 from survtui.files import examples
 from survtui.study import presets
-from survtui.study.draft import Draft
 from survtui.study.loading import Study, parse_study, parse_toml
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from survtui import text
 from survtui.engine import preview
-from survtui.models.base import Outcomes
-from survtui.models.kaplan_meier import Curve
-from survtui.results.overview import scenario_name
-from survtui.results.plots import Plot, survival_plot
+from survtui.methods.base import Outcomes
+from survtui.methods.kaplan_meier import Curve
+from survtui.present.overview import scenario_name
+from survtui.present.plots import Plot, survival_plot
 from survtui.results.run import Results
 from survtui.store.folder import RunFolder
 from survtui.study.loading import Study, parse_study

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from survtui.results.overview import Measure, measures_of
+from survtui.present.overview import Measure, measures_of
 from survtui.results.run import Results
 from survtui.store.folder import RUNNING, RunFolder
 

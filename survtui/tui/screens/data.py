@@ -11,7 +11,7 @@ from textual.widget import Widget
 from survtui import text
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
-from survtui.results.views import FitView
+from survtui.present.views import FitView
 from survtui.study.catalog import FIT_MODELS, MODELS
 from survtui.tui.data_choices import Columns, DataChoices
 from survtui.tui.dialogs import Pick, PickFile

@@ -10,11 +10,11 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input
 
+from survtui.editing import forms
+from survtui.editing.toml_text import split_commas
 from survtui.errors import InputError, StudyError, SurvtuiError, explain
-from survtui.study import forms
 from survtui.study.factors import Key
 from survtui.study.laws import COVARIATE_LAWS
-from survtui.study.toml_text import split_commas
 from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.editing import Editing
 from survtui.tui.external_editor import edit_outside

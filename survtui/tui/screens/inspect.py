@@ -9,8 +9,8 @@ from textual.widgets import Footer
 
 from survtui.engine.schedule import WORKER_DIED
 from survtui.errors import InputError, SurvtuiError
-from survtui.results.overview import scenario_name
-from survtui.results.views import Inspected
+from survtui.present.overview import scenario_name
+from survtui.present.views import Inspected
 from survtui.tui.dialogs import Prompt
 from survtui.tui.screens.page import AppScreen, flow
 from survtui.tui.widgets.chart import Chart

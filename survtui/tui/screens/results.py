@@ -10,8 +10,8 @@ from textual.widget import Widget
 
 from survtui import text
 from survtui.errors import InputError
-from survtui.results import drawing, plots
-from survtui.results.overview import Overview, Row, level_text, most_selected
+from survtui.present import drawing, plots
+from survtui.present.overview import Overview, Row, level_text, most_selected
 from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.screens.page import flow
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage, short_names

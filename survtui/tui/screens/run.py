@@ -9,8 +9,8 @@ from textual.widget import Widget
 
 from survtui import text
 from survtui.errors import InputError
-from survtui.results import drawing
-from survtui.results.overview import Overview
+from survtui.present import drawing
+from survtui.present.overview import Overview
 from survtui.store.folder import FINISHED
 from survtui.tui.dialogs import Prompt
 from survtui.tui.screens.page import flow

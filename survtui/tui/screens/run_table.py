@@ -9,8 +9,8 @@ from textual.binding import Binding
 
 from survtui import text
 from survtui.errors import InputError
+from survtui.present.overview import BEST_MARK, FAILED_MARK, Overview, Row, level_text
 from survtui.results import csv_files
-from survtui.results.overview import BEST_MARK, FAILED_MARK, Overview, Row, level_text
 from survtui.store.manifest import Series
 from survtui.study.schema import SCENARIO_TABLES
 from survtui.tui.dialogs import Pick, Read

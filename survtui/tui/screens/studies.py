@@ -102,14 +102,14 @@ class StudiesPage(Page):
             await self.app.attach(run.folder)
             return
         path = self._preset.path
-        await self.app.start(lambda: import_module("survtui.study.loading").load_study(path))
+        await self.app.start(lambda: import_module("survtui.editing.changes").load_study(path))
 
     def action_edit(self) -> None:
         self.app.open_target(Target("study", str(self._run.folder.study_file if self._run else self._preset.path)))
 
     @flow
     async def action_new(self) -> None:
-        from survtui.study.forms import NEW_STUDY
+        from survtui.editing.forms import NEW_STUDY
         from survtui.tui.editing import Editing
 
         await self.app.edit(Editing(NEW_STUDY, "new-study"))

@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from survtui.results.drawing import draw
-from survtui.results.plots import Plot
+from survtui.present.drawing import draw
+from survtui.present.plots import Plot
 from survtui.text import printable
 from survtui.tui.widgets.lines import Lines
 

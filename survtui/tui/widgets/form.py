@@ -3,9 +3,9 @@
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 
-from survtui.study.draft import Draft
-from survtui.study.form_fields import FormField
-from survtui.study.forms import Group
+from survtui.editing.draft import Draft
+from survtui.editing.form_fields import FormField
+from survtui.editing.forms import Group
 from survtui.tui.dialogs import LineInput
 from survtui.tui.widgets.tabs import Plain
 

@@ -1,1 +1,0 @@
-"""One replicate's data: simulated, or resampled from a file."""

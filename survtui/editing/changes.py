@@ -1,0 +1,55 @@
+"""Open a study with some of its settings changed, as --set does."""
+
+import json
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from survtui.study import presets
+from survtui.study.loading import Study, data_file_of, parse_study, parse_toml
+
+Settings: TypeAlias = Mapping[str, Any] | Iterable[str]  # a mapping, or texts of the form KEY=VALUE
+
+
+def load_study(name_or_path: str | Path, settings: Settings = ()) -> Study:
+    """A study file or a preset."""
+    path = presets.find_study(name_or_path)
+    origin = str(path)
+    if path.parent == presets.BUILT_IN:
+        origin = path.stem
+    text = edited(presets.read_text(path), settings, origin)
+    return parse_study(text, name=path.stem, origin=origin, folder=path.parent)
+
+
+def changed(study: Study, settings: Settings) -> Study:
+    """The study with other settings. Its data file is not read again."""
+    text = edited(study.text, settings, study.origin)
+    source = study.source
+    if data_file_of(tomllib.loads(text)) != data_file_of(tomllib.loads(study.text)):
+        source = None
+    return parse_study(text, name=study.name, origin=study.origin, folder=study.folder, source=source)
+
+
+def edited(text: str, settings: Settings, origin: str = "") -> str:
+    """A study's text with the settings changed, and its comments kept."""
+    if not settings:
+        return text
+    from survtui.editing.draft import Draft  # tomlkit is slow to import
+
+    parse_toml(text, origin)
+    draft = Draft(text)
+    for entry in settings:
+        if isinstance(settings, Mapping):
+            draft.assign(entry, json.loads(json.dumps(settings[entry], default=_plain_value)))
+        else:
+            draft.apply_setting(entry)
+    return draft.text
+
+
+def _plain_value(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, range):
+        return list(value)
+    return str(value)

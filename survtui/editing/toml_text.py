@@ -1,0 +1,48 @@
+"""Single TOML values, as people type and read them."""
+
+import re
+import tomllib
+from typing import Any
+
+import tomlkit
+
+
+def parse_value(text: str) -> Any:
+    """A TOML value, or the text itself when it is not one: `weibull` needs no quotes."""
+    if re.fullmatch(r"\s*[-+]?(\.\d+|\d+\.)\s*", text):
+        return float(text)  # people type .5, which TOML does not allow
+    try:
+        parsed = tomllib.loads(f"value = {text}")
+    except (ValueError, RecursionError):
+        return text.strip()
+    plain = isinstance(parsed["value"], str | int | float | list | dict)  # 2024-01-01 is not meant as a date
+    return parsed["value"] if plain and len(parsed) == 1 and "#" not in text.split('"')[-1] else text.strip()
+
+
+def split_commas(text: str) -> list[str]:
+    """The parts between commas that are outside brackets and quotes."""
+    parts, depth, quote = [""], 0, ""
+    for character in text:
+        if quote:
+            quote = "" if character == quote else quote
+        elif character in "\"'`":
+            quote = character
+        elif character in "([{)]}":
+            depth += 1 if character in "([{" else -1
+        elif character == "," and depth == 0:
+            parts.append("")
+            continue
+        parts[-1] += character
+    return [part.strip() for part in parts if part.strip()]
+
+
+def item_of(value: Any) -> Any:
+    """A value as it is best read: tables inline, and long lists one entry to a line."""
+    if isinstance(value, dict):
+        if not value:
+            return tomlkit.inline_table()
+        pairs = (f"{tomlkit.key(key).as_string()} = {item_of(entry).as_string()}" for key, entry in value.items())
+        return tomlkit.value(f"{{ {', '.join(pairs)} }}")
+    if isinstance(value, list):
+        return tomlkit.value(f"[{', '.join(item_of(entry).as_string() for entry in value)}]")
+    return tomlkit.item(value)

@@ -1,0 +1,1 @@
+"""Metrics, performance measures, and the evaluators that turn fits into result columns."""

@@ -1,0 +1,54 @@
+"""Areas under ROC curves, and DeLong's paired test."""
+
+import math
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.errors import Failure
+from survtui.evaluate.scoring import Prediction
+from survtui.numerics.ranks import placement_variance, placements
+
+
+def auc_median(prediction: Prediction) -> float:
+    return prediction.median_roc[0]
+
+
+def delong_test(first: Array, second: Array, case: Array) -> tuple[float, float]:
+    """z and the two-sided p-value, from two methods' placements."""
+    difference, variance = placement_variance(first - second, case)
+    if math.isnan(variance):
+        raise Failure("one_class", "a class of the label has one row, so there is no DeLong test")
+    z = difference / math.sqrt(variance) if variance else math.copysign(math.inf, difference) if difference else 0.0
+    return z, math.erfc(abs(z) / math.sqrt(2))
+
+
+def delong_notices(placements_by_name: dict[str, Array]) -> list[str]:
+    """What makes a test's result mean less than it seems to."""
+    notices = [
+        f"{name} separates the classes perfectly, so its own variance is 0 and it has no meaningful interval."
+        for name, values in placements_by_name.items()
+        if values.min() > 1 - 1e-12 or values.max() < 1e-12
+    ]
+    first, second = placements_by_name.values()
+    if np.array_equal(first, second):
+        notices.append(f"{' and '.join(placements_by_name)} give identical rankings, so z = 0 and p = 1.")
+    return notices
+
+
+def auc_t(prediction: Prediction) -> float:
+    """Every control has the same weight, so this is a weighted mean of the cases' placements."""
+    controls, weights = prediction.held_out.controls, prediction.held_out.case_weights
+    if not weights.any():
+        raise Failure("no_cases", f"no test row has an event by the horizon {prediction.held_out.horizon:g}")
+    values = np.empty(len(weights))
+    placements(prediction.risk, prediction.rising, ~controls, values)
+    return float((values * weights).sum() / weights.sum())
+
+
+def roc_points(risk: Array, case: Array) -> tuple[Array, Array]:
+    """False and true positive rates, with one point for each distinct risk."""
+    falling = np.argsort(-risk)
+    last = np.append(risk[falling][1:] != risk[falling][:-1], True)
+    false, true = (np.append(0, np.cumsum(flags[falling])[last]) for flags in (~case, case))
+    return false / false[-1], true / true[-1]

@@ -1,0 +1,115 @@
+"""What metrics are given: the test rows, and one method's predictions for them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.errors import Failure
+from survtui.methods.base import Fit, Outcomes, Rows, once
+from survtui.methods.kaplan_meier import Curve
+from survtui.numerics.ranks import placements
+from survtui.simulate.event_times import EventTimes
+
+
+class HeldOut:
+    """What all methods' scores on one split have in common."""
+
+    def __init__(
+        self,
+        train: Outcomes,
+        test: Outcomes,
+        horizon: float | None = None,
+        truth: EventTimes | None = None,
+        latent: tuple[Array, Any] | None = None,
+    ) -> None:
+        self.train, self.test, self.truth, self._latent = train, test, truth, latent
+        self.horizon = horizon or np.inf
+        self.shared: dict[Any, Any] = {}
+
+    @once
+    def early(self) -> Array:
+        """Whether each test row's uncensored time is at or below the median of the whole sample."""
+        assert self._latent
+        times, test_rows = self._latent
+        middle = (len(times) - 1) // 2  # no time lies between this one and the median
+        early = times[test_rows] <= np.partition(times, middle)[middle]
+        if not 0 < np.count_nonzero(early) < len(early):
+            raise Failure("one_class", "the label has one class: every test row is on one side of the median")
+        return early
+
+    @once
+    def _censoring(self) -> Curve:
+        return Curve(self.train, of_censoring=True)
+
+    @once
+    def case_weights(self) -> Array:
+        # Merged times, so that an event and a censoring that are nearly tied count as tied here too.
+        order, time, event, _ = self.test.timeline
+        cases = (event > 0) & (time <= self.horizon)
+        weights = np.zeros(len(time))
+        weights[order[cases]] = _inverse(self._censoring.just_before(time[cases]))
+        return weights
+
+    @once
+    def controls(self) -> Array:
+        controls = self.test.time > self.horizon
+        if not controls.any():
+            raise Failure("no_controls", f"the horizon {self.horizon:g} is past the follow-up of every test row")
+        return controls
+
+    def control_weights(self, times: Array) -> Array:
+        self.controls  # noqa: B018 (raises if there is none)
+        return _inverse(self._censoring.at(times))
+
+
+def _inverse(uncensored: Array) -> Array:
+    if not uncensored.all():
+        raise Failure("zero_weight", "the training rows' follow-up ends too early to weigh the test rows")
+    return 1 / uncensored
+
+
+class Prediction:
+    def __init__(self, fit: Fit, rows: Rows, held_out: HeldOut) -> None:
+        self.fit, self.rows, self.held_out = fit, rows, held_out
+
+    def require_seen_levels(self) -> None:
+        if self.rows.design.categorical:
+            self.rows.design.require_seen_levels(self.fit.training_values, self.rows.values, self.fit.kept_terms)
+
+    @once
+    def risk(self) -> Array:
+        return self.fit.risk(self.rows)
+
+    @once
+    def rising(self) -> Array:
+        order = self.risk.argsort()
+        if self.risk[order[-1]] != self.risk[order[-1]]:  # NaN sorts last
+            raise Failure("bad_prediction", "the predicted risk is undefined for some test rows")
+        return order
+
+    @once
+    def median_roc(self) -> tuple[float, Array]:
+        """The area and each row's placement."""
+        values = np.empty(len(self.risk))
+        return placements(self.risk, self.rising, self.held_out.early, values), values
+
+    @once
+    def support(self) -> frozenset[str]:
+        return self.fit.support()
+
+
+def score_with_plugin(function: Callable[..., float], wanted: tuple[str, ...], prediction: Prediction) -> float:
+    from survtui.methods.outside import watched
+
+    held_out = prediction.held_out
+    arguments: dict[str, Callable[[], Any]] = {
+        "time": held_out.test.time.copy,
+        "event": held_out.test.event.copy,
+        "risk": lambda: prediction.risk.copy(),
+        "survival": lambda: prediction.fit.survival(prediction.rows, np.array([held_out.horizon]))[:, 0].copy(),
+        "horizon": lambda: held_out.horizon,
+    }
+    with watched():
+        return float(function(**{name: arguments[name]() for name in wanted}))

@@ -1,0 +1,65 @@
+"""The Kaplan-Meier curve: as a summary, as the floor among models, and reversed for censoring weights."""
+
+import numpy as np
+
+from survtui.arrays import Z_95, Array
+from survtui.methods.base import Context, Fit, Outcomes, Rows
+from survtui.study.catalog import Method
+
+
+class Curve:
+    """With `of_censoring`, the curve of the censoring times, with events leaving first at a tie."""
+
+    def __init__(self, outcomes: Outcomes, of_censoring: bool = False) -> None:
+        _, time, event, _ = outcomes.timeline
+        ends = np.flatnonzero(np.append(time[1:] != time[:-1], True))
+        events = np.diff(np.cumsum(event)[ends], prepend=0)
+        at_risk = ends + 1.0
+        if of_censoring:
+            at_risk, events = at_risk - events, np.diff(ends, prepend=-1) - events
+        steps = np.flatnonzero(events)[::-1]
+        self.times, self.at_risk, self.events = time[ends[steps]], at_risk[steps], events[steps]
+        self.last_time = float(time[0])
+        self._padded = np.concatenate([[1], np.cumprod(1 - self.events / self.at_risk)])
+        self.survival = self._padded[1:]
+
+    def at(self, times: Array | float) -> Array:
+        return self._padded[np.searchsorted(self.times, times, side="right")]
+
+    def just_before(self, times: Array) -> Array:
+        return self._padded[np.searchsorted(self.times, times, side="left")]
+
+    def band(self) -> tuple[Array, Array]:
+        """Pointwise 95% limits: Greenwood's variance on the log(-log) scale."""
+        with np.errstate(all="ignore"):
+            greenwood = np.cumsum(self.events / (self.at_risk * (self.at_risk - self.events)))
+            power = np.exp(Z_95 * np.sqrt(greenwood) / -np.log(self.survival))
+            return np.nan_to_num(self.survival**power), np.nan_to_num(self.survival ** (1 / power))
+
+    def median(self, heights: Array | None = None) -> float | None:
+        """Where the curve, or one side of its band, reaches one half. On a plateau there, its midpoint."""
+        heights = self.survival if heights is None else heights
+        reached = np.flatnonzero(heights < 0.5 + 1e-9)
+        if not len(reached):
+            return None
+        first = reached[0]
+        if heights[first] < 0.5 - 1e-9:
+            return float(self.times[first])
+        return float(self.times[first] + np.append(self.times, self.last_time)[first + 1]) / 2
+
+
+class KaplanMeier(Fit):
+    kept_terms = ()
+
+    def __init__(self, train: Rows, settings: Method, context: Context) -> None:
+        super().__init__(train)
+        self._curve = Curve(train.outcomes)
+
+    def risk(self, rows: Rows) -> Array:
+        return np.zeros(rows.x.shape[1])
+
+    def survival(self, rows: Rows, times: Array) -> Array:
+        return np.broadcast_to(self._curve.at(times), (rows.x.shape[1], len(times)))
+
+
+fit = KaplanMeier

@@ -1,0 +1,91 @@
+"""The sparse Cox model: the best subset of covariates, of a given or a chosen size."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from survtui.errors import UnfitData
+from survtui.methods.base import Context, Rows
+from survtui.methods.best_subset import Subset, SubsetSearch
+from survtui.methods.cox import CoxFit, efron_weight
+from survtui.numerics.partial_likelihood import evaluate_at
+from survtui.study.catalog import SparseCox
+
+_PATIENCE = 3  # sizes tried past the best so far; two correlated covariates may only pay off together
+_FOLDS = 5
+
+
+def fit(train: Rows, settings: SparseCox, context: Context) -> CoxFit:
+    train.outcomes.require_events()
+    efron = efron_weight(settings.ties)
+    forced = [i for i, term in enumerate(train.design.terms) if term.name in settings.force] if settings.force else []
+    search = SubsetSearch(train, efron, forced)
+    if settings.size is not None:
+        if settings.size >= train.x.shape[1]:
+            raise UnfitData("too_wide", f"size {settings.size} keeps more covariates than the rows can identify")
+        best = search.best_of_size(settings.size, search.smallest)
+    elif settings.criterion == "cv":
+        best = search.best_of_size(_cross_validated_size(train, efron, forced), search.smallest)
+    else:
+        best = _best_by_criterion(train, search, extended=settings.criterion == "ebic")
+    result = CoxFit(train, efron, columns=best.columns)
+    result.kept_terms = best.terms
+    return result
+
+
+def _largest_size(train: Rows) -> int:
+    """With fewer than two events for each covariate, the best subset has no finite fit to speak of."""
+    return min(len(train.design.terms), train.outcomes.events // 2, 500)
+
+
+def _path(search: SubsetSearch, largest: int) -> Iterator[Subset]:
+    subset = search.smallest
+    yield subset
+    for size in range(len(subset.terms) + 1, largest + 1):
+        subset = search.best_of_size(size, subset)
+        yield subset
+
+
+def _lowest(costs: Iterator[float]) -> int:
+    """The position of the lowest cost, reading no further than `_PATIENCE` past it."""
+    best, lowest = 0, math.inf
+    for position, cost in enumerate(costs):
+        if cost < lowest:
+            best, lowest = position, cost
+        if position - best >= _PATIENCE:
+            break
+    return best
+
+
+def _best_by_criterion(train: Rows, search: SubsetSearch, extended: bool) -> Subset:
+    per_column = math.log(train.outcomes.events)
+    per_term = 2 * math.log(max(1, len(train.design.terms))) if extended else 0
+    tried: list[Subset] = []
+
+    def cost(subset: Subset) -> float:
+        tried.append(subset)
+        return -2 * subset.loglik + per_column * len(subset.columns) + per_term * len(subset.terms)
+
+    return tried[_lowest(map(cost, _path(search, _largest_size(train))))]
+
+
+def _cross_validated_size(train: Rows, efron: float, forced: list[int]) -> int:
+    """By the cross-validated partial likelihood of Verweij and van Houwelingen."""
+    outcomes, timeline = train.outcomes, train.outcomes.timeline
+    # Dealing sorted rows out to the folds makes them independent of the order of the file.
+    dealt = np.lexsort((*train.x[:50], outcomes.time, outcomes.event))
+    parts = [train.subset(np.delete(dealt, np.s_[fold::_FOLDS])) for fold in range(_FOLDS)]
+
+    def held_out_cost(part: Rows) -> Callable[[Subset], float]:
+        _, centre, spread = part.standardised
+
+        def cost(subset: Subset) -> float:
+            eta = (subset.beta / spread[subset.columns]) @ (train.x[subset.columns] - centre[subset.columns, None])
+            return subset.loglik - evaluate_at(eta[timeline.order], timeline.event, timeline.ties, efron)[0]
+
+        return cost
+
+    largest = min(map(_largest_size, parts))
+    paths = [map(held_out_cost(part), _path(SubsetSearch(part, efron, forced), largest)) for part in parts]
+    return len(forced) + _lowest(map(sum, zip(*paths)))

@@ -1,0 +1,26 @@
+"""The data-generating model itself: the ceiling for every other."""
+
+from survtui.arrays import Array
+from survtui.methods.base import Context, Fit, Rows
+from survtui.study.catalog import Method
+
+
+class Truth(Fit):
+    kept_terms = ()  # it learns no level from the training rows
+
+    def __init__(self, train: Rows, settings: Method, context: Context) -> None:
+        super().__init__(train)
+        assert context.truth
+        self._truth, self._horizon = context.truth, context.horizon or 0.0
+
+    def risk(self, rows: Rows) -> Array:
+        return self._truth.risk(rows.values, self._horizon)
+
+    def survival(self, rows: Rows, times: Array) -> Array:
+        return self._truth.survival(rows.values, times)
+
+    def support(self) -> frozenset[str]:
+        return self._truth.support
+
+
+fit = Truth

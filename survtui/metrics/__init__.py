@@ -1,1 +1,0 @@
-"""Metrics. Each is a function from a `Prediction` to a number."""

@@ -1,1 +1,0 @@
-"""Models. Each is a function from training rows, settings and a context to a `Fit`."""

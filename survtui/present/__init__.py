@@ -1,0 +1,1 @@
+"""Tables and plots as data, and their drawing as text."""

@@ -1,0 +1,100 @@
+"""What each chart shows. The app draws these in braille, and reports draw them with matplotlib."""
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from survtui.arrays import Z_95, Array
+from survtui.present.overview import Overview, Row, level_text, scenario_name
+from survtui.results import summary
+from survtui.results.scenario import ScenarioResults
+
+if TYPE_CHECKING:
+    from survtui.methods.kaplan_meier import Curve
+
+_CURVE_POINTS = 400
+
+
+@dataclass
+class Line:
+    """NaN breaks a line. `band` is a lower and an upper limit around it."""
+
+    name: str
+    x: Array
+    y: Array
+    error: Array | None = None
+    band: tuple[Array, Array] | None = None
+    is_guide: bool = False
+
+
+@dataclass
+class Plot:
+    title: str
+    lines: list[Line]
+    x_label: str = ""
+    x_ticks: dict[float, str] = field(default_factory=dict)
+    y_range: tuple[float, float] | None = None
+
+
+def _method_lines(overview: Overview, rows: list[Row], x: Array) -> list[Line]:
+    lines = []
+    for series in [s for s in overview.columns if not s.versus] or overview.columns:
+        cells = [row.cell(series) for row in rows]
+        y, error = np.array([(cell.est, cell.error) if cell else (math.nan, math.nan) for cell in cells]).T
+        lines.append(Line(overview.heading(series), x, y, Z_95 * error))
+    return lines
+
+
+def by_factor(overview: Overview, factor: str, like: Row) -> Plot:
+    """The measure along one factor, with the other factors at their levels in the row `like`."""
+    along = overview.factors.index(factor)
+    held = {index: level for index, level in enumerate(like.levels) if index != along}
+    rows = [row for row in overview.rows if all(row.levels[index] == level for index, level in held.items())]
+    numeric = all(isinstance(row.levels[along], int | float) for row in rows)
+    if numeric:
+        rows.sort(key=lambda row: float(str(row.levels[along])))
+    x = np.array([row.levels[along] for row in rows] if numeric else range(len(rows)), float)
+    where = scenario_name([overview.factors[index] for index in held], held.values())
+    ticks = {float(at): level_text(row.levels[along]) for at, row in zip(x, rows)}
+    return Plot(where, _method_lines(overview, rows, x), factor, ticks)
+
+
+def by_method(overview: Overview, row: Row) -> Plot:
+    lines = _method_lines(overview, [row], np.zeros(1))
+    for place, line in enumerate(lines):
+        line.x = np.array([float(place)])
+    return Plot(scenario_name(overview.factors, row.levels), lines, "", {line.x[0]: line.name for line in lines})
+
+
+def by_scenario(overview: Overview) -> Plot:
+    return Plot("", _method_lines(overview, overview.rows, np.arange(len(overview.rows), dtype=float)))
+
+
+def zip_plot(scenario: ScenarioResults, method: str, term: str, most: int) -> Plot | None:
+    """Intervals ranked by how far they are from the truth, so that those that miss it gather at the top."""
+    found = summary.estimates_of(scenario, method, term)
+    if not found or np.isnan(found[0]).all():
+        return None
+    estimate, se = (values[~np.isnan(found[0])] for values in found)
+    true = scenario.info.true[term]
+    distance = abs(estimate - true) / se
+    ranks = np.linspace(0, len(estimate) - 1, min(most, len(estimate))).round().astype(int)
+    shown, centile = np.argsort(distance)[ranks], 100 * (ranks + 0.5) / len(estimate)
+    lines = [Line("", np.array([true, true]), np.array([0, 100]), is_guide=True)]
+    for name, chosen in (("covers", distance[shown] <= Z_95), ("misses", distance[shown] > Z_95)):
+        ends = estimate[shown[chosen], None] + se[shown[chosen], None] * np.array([-Z_95, Z_95, math.nan])
+        lines.append(Line(name, ends.ravel(), np.repeat(centile[chosen], 3)))
+    title = f"{method}: {np.mean(distance <= Z_95):.1%} cover"
+    return Plot(title, lines, f"95% interval for {term}", y_range=(0, 100))
+
+
+def survival_plot(curves: "dict[str, Curve]", with_band: bool) -> Plot:
+    lines = []
+    for name, curve in curves.items():
+        kept = np.unique(np.linspace(0, len(curve.times) - 1, min(_CURVE_POINTS, len(curve.times))).astype(int))
+        x = np.repeat([0, *curve.times[kept], curve.last_time], 2)[1:-1]
+        y, low, high = (np.repeat([1, *heights[kept]], 2) for heights in (curve.survival, *curve.band()))
+        lines.append(Line(name, x, y, band=(low, high) if with_band else None))
+    return Plot("Kaplan-Meier curve", lines, "time", y_range=(0, 1))

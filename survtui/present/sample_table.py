@@ -1,0 +1,42 @@
+"""One replicate's data as a table."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from survtui.core.design import Variables
+from survtui.results.csv_files import line, spreadsheet_safe
+from survtui.simulate.samples import Sample
+
+_CELLS_AT_ONCE = 200_000
+
+
+def headings(variables: Variables) -> list[str]:
+    return ["time", "event", *variables, "latent_time", "split"]
+
+
+def columns(sample: Sample, variables: Variables, part: slice) -> list[Sequence[object]]:
+    """Under cross-validation `split` is the fold that holds the row out."""
+    split = np.full(len(sample.time), "train", object)
+    for fold, (_, test) in enumerate(sample.splits, 1):
+        split[test] = "test" if len(sample.splits) == 1 else f"fold {fold}"
+    covariates = [
+        [levels[int(code) - 1] for code in row] if levels else row.tolist()
+        for levels, row in zip(variables.values(), sample.values[:, part])
+    ]
+    time = sample.time[part].tolist()
+    latent = [None] * len(time) if sample.latent is None else sample.latent[part].tolist()
+    return [time, sample.event[part].astype(int).tolist(), *covariates, latent, split[part].tolist()]
+
+
+def as_csv(sample: Sample, variables: Variables) -> Iterator[str]:
+    yield line(spreadsheet_safe, *headings(variables))
+    step = max(_CELLS_AT_ONCE // (len(variables) + 4), len(sample.time) // 50, 1)
+    for start in range(0, len(sample.time), step):
+        texts = [
+            map(repr, column)
+            if isinstance(column[0], float | int)
+            else map({c: spreadsheet_safe(c) for c in set(column)}.get, column)
+            for column in columns(sample, variables, slice(start, start + step))
+        ]
+        yield "\n".join(map(",".join, zip(*texts))) + "\n"

@@ -1,0 +1,1 @@
+"""Where the replicates come from: simulated from a mechanism, or resampled from a file."""

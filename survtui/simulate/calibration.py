@@ -1,0 +1,135 @@
+"""What is solved once for a scenario: the censoring time for a target fraction, and the horizon.
+
+Both come from one large pilot sample, which does not depend on the study's seed.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.core.design import Formula
+from survtui.errors import StudyError
+from survtui.simulate.covariates import Covariates
+from survtui.simulate.event_times import EventTimes
+from survtui.simulate.streams import Stream, population_key
+from survtui.study.binding import TIME
+from survtui.study.catalog import METRICS
+from survtui.study.scenario import Scenario
+
+_SLICES, _SLICE_ROWS = 20, 8192  # a solved fraction has a standard error of at most 0.0013
+_HORIZON_SLICES = 4
+_SLACK = 0.003
+
+
+class Calibration(NamedTuple):
+    censoring_time: float | None  # the cut-off, upper bound or mean; None if only the end censors
+    horizon: float | None
+
+
+class _Pilot(NamedTuple):
+    key: tuple[str, int]
+    latent: Array
+    unit_censoring: Array  # censoring times at censoring.time = 1
+
+
+_last_pilot: _Pilot | None = None  # neighbouring scenarios often differ only in their censoring fraction
+
+
+def unit_censoring_times(law: str | None, uniform: Array) -> Array:
+    return -np.log(uniform) if law == "exponential" else uniform if law == "uniform" else np.ones(len(uniform))
+
+
+def _fraction(values: Array) -> Array:
+    return values - np.floor(values)
+
+
+def _pilot(scenario: Scenario, slices: int, rows: int = _SLICE_ROWS) -> _Pilot:
+    global _last_pilot
+    key = (population_key(scenario) + scenario.data_digest, slices * rows)
+    if (pilot := _last_pilot) and pilot.key == key:
+        return pilot
+    covariates = Covariates(scenario, scenario.risk.names() | scenario.censoring_risk.names())
+    event_times = EventTimes(scenario, covariates)
+    censoring_risk = Formula(scenario.censoring_risk, covariates.positions)
+    rng, latent, censoring = Stream().named("pilot"), [], []
+    for part in range(slices):
+        # An evenly spread lattice for the uniform draws leaves only the covariates' noise.
+        index = np.arange(part, slices * rows, slices) + 0.5
+        values = covariates.draw(rng, rows)
+        lots = _fraction(index * math.sqrt(2)) if event_times.settings.cure else None
+        latent.append(event_times.draw(values, rng, -np.log(index / (slices * rows)), lots))
+        unit = unit_censoring_times(scenario.censoring.law, _fraction(index * (math.sqrt(5) - 1) / 2))
+        censoring.append(unit * np.exp(-censoring_risk(values)))
+    pilot = _Pilot(key, np.concatenate(latent), np.concatenate(censoring))
+    for name, times in (("time.risk", pilot.latent), ("censoring.risk", pilot.unit_censoring)):
+        if np.isnan(times).any():
+            raise StudyError(name, "is undefined for some rows. Look for the log or root of a negative, or 0 / 0")
+    _last_pilot = pilot
+    return pilot
+
+
+def check_feasible(scenario: Scenario) -> None:
+    """Raise now most of what `calibrate` would raise, from a small sample where that is enough."""
+    if scenario.time is None:
+        return
+    with np.errstate(all="ignore"):
+        pilot = _pilot(scenario, 1, 256)
+        censoring, never = scenario.censoring, np.isinf(pilot.latent).any()
+        if never and not (censoring.law or censoring.end):
+            raise StudyError("censoring", "some rows never have the event, so add censoring or censoring.end")
+        if censoring.fraction is not None and (never or censoring.end):
+            _solve_censoring(scenario, _pilot(scenario, _SLICES))
+
+
+def calibrate(scenario: Scenario) -> Calibration:
+    censoring, horizon = scenario.censoring, scenario.evaluate.horizon
+    timed = any(METRICS[name].timed for name in scenario.evaluate.metrics)
+    timed = timed or (TIME in scenario.risk.names() and any(m.model.needs_truth for m in scenario.methods))
+    if scenario.time is None:
+        assert scenario.cohort
+        return Calibration(None, (horizon or _horizon(scenario.cohort.time, scenario.cohort.event)) if timed else None)
+    with np.errstate(all="ignore"):
+        time = censoring.time
+        solves = censoring.fraction is not None
+        if censoring.fraction == 0 and not censoring.end and not scenario.time.cure:
+            solves = False
+        elif solves:
+            time = _solve_censoring(scenario, _pilot(scenario, _SLICES))
+        if timed and horizon is None:
+            pilot = _pilot(scenario, _SLICES if solves else _HORIZON_SLICES)
+            limit = np.minimum((time or np.inf) * pilot.unit_censoring, censoring.end or np.inf)
+            horizon = _horizon(np.minimum(pilot.latent, limit), pilot.latent < limit)
+    return Calibration(time, horizon if timed else None)
+
+
+def _solve_censoring(scenario: Scenario, pilot: _Pilot) -> float | None:
+    """A row is censored when time < latent / unit, so the time is a quantile of that ratio."""
+    fraction, end = scenario.censoring.fraction or 0, scenario.censoring.end
+    ratios = pilot.latent / pilot.unit_censoring
+    if end:
+        ratios[pilot.latent > end] = np.inf
+    floor = np.count_nonzero(np.isinf(ratios)) / len(ratios)
+    if fraction < floor - _SLACK or floor == 1:
+        cause = "the end of follow-up" if end else "rows that never have the event"
+        raise StudyError(
+            "censoring.fraction",
+            f"{fraction:g} cannot be reached: {floor:.1%} are already censored by {cause}. "
+            f"The reachable range is {floor:.3f} to 1",
+        )
+    if fraction <= floor:
+        return None if end else float(ratios[np.isfinite(ratios)].max())
+    place = int((1 - fraction) * len(ratios))
+    ratios.partition(place)
+    return float(ratios[place])
+
+
+def _horizon(time: Array, event: Array) -> float:
+    """The median event time, so that both cases and controls remain, cut to three digits where that is safe."""
+    inside = time[event & (time < time.max()) & (time > 0)]
+    if not len(inside):
+        raise StudyError("evaluate.horizon", "cannot be chosen, because hardly any row has an event")
+    median = float(np.quantile(inside, 0.5, method="lower"))
+    rounded = float(f"{median:.3g}")
+    return rounded if 0.35 < np.mean(inside <= rounded) < 0.65 else median

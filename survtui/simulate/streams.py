@@ -1,0 +1,66 @@
+"""Random streams, each named by what it is for and so independent of the order of the work."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from survtui.core.expressions import Node
+from survtui.study.scenario import Scenario
+from survtui.study.settings import Table
+
+
+class Stream:
+    """One generator that is restarted under a name, which is far cheaper than making a new one."""
+
+    def __init__(self) -> None:
+        self._bits = np.random.SFC64(0)
+        self._generator = np.random.Generator(self._bits)
+        self._state: Any = self._bits.state
+
+    def named(self, name: str) -> np.random.Generator:
+        digest = hashlib.blake2b(name.encode(), digest_size=32).digest()
+        self._state["state"]["state"] = np.frombuffer(digest, "<u8")
+        self._bits.state = self._state
+        return self._generator
+
+
+def _settings(table: Table | None, *left_out: str) -> list[tuple[str, Any]]:
+    # Defaults are left out, so that a setting added in a later version changes no stream.
+    return sorted(table.model_dump(exclude_defaults=True, exclude=set(left_out)).items()) if table else []
+
+
+def _written(node: Node | None) -> Any:
+    return node and (node.value, *map(_written, node.operands))
+
+
+def _digest(parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def population_key(scenario: Scenario) -> str:
+    """Names the joint law of covariates, event times and unscaled censoring times."""
+    blocks = [(b.names[0], _settings(b.settings, "expression"), _written(b.expression)) for b in scenario.blocks]
+    cohort = scenario.cohort and (list(scenario.cohort.variables), len(scenario.cohort.row_numbers))
+    time = _settings(scenario.time, "risk"), _written(scenario.risk)
+    return _digest((cohort, blocks, time, scenario.censoring.law, _written(scenario.censoring_risk)))
+
+
+def data_key(scenario: Scenario, seed: int) -> str:
+    """Names everything that a scenario's data depend on, and nothing else."""
+    return _digest((seed, scenario.rows, population_key(scenario), _settings(scenario.censoring, "risk")))
+
+
+def generator_fingerprint() -> str:
+    """Changes if NumPy changes any of the draws that survtui uses."""
+    rng = Stream().named("fingerprint")
+    draws = (
+        rng.random(8),
+        rng.standard_normal(8),
+        rng.standard_exponential(8),
+        rng.standard_gamma(0.5, 8),
+        rng.standard_gamma(2.5, 8),
+        rng.integers(1000, size=8),
+        rng.permutation(8),
+    )
+    return _digest(np.concatenate(draws).round(9).tolist())
