@@ -1,5 +1,7 @@
 import json
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,20 @@ def no_run_is_left_going(home):
     yield
     for run in registry.list_runs():
         launch.stop(run.folder)
+
+
+@pytest.mark.parametrize(
+    ("modules", "too_slow"),
+    [
+        (["app", "screens.studies"], {"numpy", "numba", "pandas"}),
+        (["screens.inspect", *(f"screens.{page.lower()}" for page in PAGES)], {"numba", "pandas"}),
+    ],
+)
+def test_the_app_leaves_slow_imports_to_later_and_to_the_helper(modules, too_slow):
+    imports = ", ".join(f"survtui.tui.{module}" for module in modules)
+    program = f"import sys, {imports}; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not too_slow.intersection(imported)
 
 
 async def test_a_newcomer_builds_saves_runs_inspects_and_exports_a_study():

@@ -7,6 +7,7 @@ from piloting import keys, until
 from support import DATA
 
 from survtui.tui.app import SurvtuiApp
+from survtui.tui.deferred import jobs
 from survtui.tui.target import identify
 
 SCREENS = {
@@ -29,8 +30,10 @@ def test_screen(snap_compare, monkeypatch, name, size, theme):
     app = SurvtuiApp(target and identify(target))
     app.theme, call = theme, app.helper.call
 
-    async def with_a_steady_clock(function, *arguments):
-        return 1.0 if function.endswith("expected_seconds") else await call(function, *arguments)
+    async def with_a_steady_clock(job, *arguments):
+        if job == jobs.expected_seconds:
+            return 1.0
+        return await call(job, *arguments)
 
     monkeypatch.setattr(app.helper, "call", with_a_steady_clock)
 

@@ -6,8 +6,8 @@ import pickle
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pkgutil import resolve_name
-from typing import Any
+from functools import partial
+from typing import Any, ParamSpec, TypeVar
 
 from survtui.engine.launch import python_command
 from survtui.errors import SurvtuiError, explain
@@ -15,18 +15,27 @@ from survtui.errors import SurvtuiError, explain
 _PATIENCE = 1.5  # seconds that an abandoned call may go on before its process is replaced
 
 
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
 class Helper:
-    def __init__(self, on_compiling: Callable[[bool], None]) -> None:
-        self._on_compiling, self._compiling = on_compiling, False
+    """The app's end of the helper process, which is started at the first call."""
+
+    def __init__(self, on_compiling: Callable[[], None]) -> None:
+        self.is_compiling = False
+        self._on_compiling = on_compiling
         self._process: asyncio.subprocess.Process | None = None
         self._turn = asyncio.Lock()
         self._abandoned: asyncio.Task[Any] | None = None
 
-    async def call(self, function: str, *arguments: Any) -> Any:
-        """Call a function of survtui, named as "module:function"."""
+    async def call(
+        self, job: Callable[_Arguments, _Result], *arguments: _Arguments.args, **keywords: _Arguments.kwargs
+    ) -> _Result:
+        """Call a job from `deferred` in the helper process. Whatever it raises arrives as a SurvtuiError."""
         async with self._turn:
             await self._wait_out_abandoned()
-            exchange = asyncio.create_task(self._exchange(function, arguments))
+            exchange = asyncio.create_task(self._exchange(partial(job, *arguments, **keywords)))
             try:
                 answer = await asyncio.shield(exchange)
             except asyncio.CancelledError:
@@ -39,11 +48,11 @@ class Helper:
     async def _wait_out_abandoned(self) -> None:
         deadline = time.monotonic() + _PATIENCE
         while self._abandoned and not self._abandoned.done():
-            if time.monotonic() > deadline and not self._compiling:
+            if time.monotonic() > deadline and not self.is_compiling:
                 self.end()
             await asyncio.wait([self._abandoned], timeout=0.1)
 
-    async def _exchange(self, function: str, arguments: tuple[Any, ...]) -> Any:
+    async def _exchange(self, job: Callable[[], Any]) -> Any:
         from survtui.study import plugins
 
         if self._process is None:
@@ -60,9 +69,9 @@ class Helper:
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         try:
-            requests.write(pickle.dumps((list(plugins.loaded.values()), function, arguments)))
+            requests.write(pickle.dumps((list(plugins.loaded.values()), job)))
             while not (size := int.from_bytes(await answers.readexactly(8))):
-                self._set_compiling(True)
+                self._set_compiling(True)  # that is what an empty answer says
             return pickle.loads(await answers.readexactly(size))
         except (asyncio.IncompleteReadError, ConnectionError):
             self.end()
@@ -71,9 +80,9 @@ class Helper:
             self._set_compiling(False)
 
     def _set_compiling(self, compiling: bool) -> None:
-        if compiling != self._compiling:
-            self._compiling = compiling
-            self._on_compiling(compiling)
+        if compiling != self.is_compiling:
+            self.is_compiling = compiling
+            self._on_compiling()
 
     def end(self) -> None:
         process, self._process = self._process, None
@@ -104,13 +113,15 @@ def _serve() -> None:
     when_compiling(lambda: send(b""))
     requests = os.fdopen(0, "rb")
     while requests.peek(1):
-        loaded, function, arguments = pickle.load(requests)
+        loaded, job = pickle.load(requests)
         try:
             for plugin in loaded:
                 plugins.activate(plugin)
-            answer = resolve_name(f"survtui.{function}")(*arguments)
+            answer = job()
+        except SurvtuiError as error:
+            answer = error
         except Exception as error:
-            answer = error if isinstance(error, SurvtuiError) else SurvtuiError(explain(error))
+            answer = SurvtuiError(explain(error))
         send(pickle.dumps(answer))
 
 

@@ -4,11 +4,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from survtui import text
-from survtui.engine import preview
+from survtui.engine import inspection, preview
 from survtui.methods.base import Outcomes
 from survtui.methods.kaplan_meier import Curve
 from survtui.present.overview import scenario_name
 from survtui.present.plots import Plot, survival_plot
+from survtui.present.views import Inspected
 from survtui.results.run import Results
 from survtui.store.folder import RunFolder
 from survtui.study.loading import Study, parse_study
@@ -20,6 +21,7 @@ def _study(study_text: str, folder: Path) -> Study:
 
 
 def preview_scenario(study_text: str, folder: Path, number: int) -> tuple[Plot, list[tuple[str, str]]]:
+    """The Kaplan-Meier curve of one sample, and labelled figures about the scenario."""
     study = _study(study_text, folder)
     sampler = preview.sampler_of(study, number)
     facts, sample = preview.scenario_facts(sampler), preview.draw(sampler, 1)
@@ -33,6 +35,14 @@ def preview_scenario(study_text: str, folder: Path, number: int) -> tuple[Plot, 
 
 def expected_seconds(study_text: str, folder: Path, workers: int | None) -> float:
     return preview.expected_seconds(_study(study_text, folder), workers)
+
+
+def inspect_replicate(path: Path, scenario: int, replicate: int, fit: bool) -> Inspected:
+    return inspection.inspect(path, scenario, replicate, fit)
+
+
+def export_replicate(path: Path, scenario: int, replicate: int, to: Path) -> None:
+    inspection.export_data(path, scenario, replicate, to)
 
 
 def export_run(path: Path, to: Path) -> list[Path]:

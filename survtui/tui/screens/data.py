@@ -1,6 +1,6 @@
 """Fit a model to the user's own file, and turn it into a study."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,19 +14,21 @@ from survtui.files import examples
 from survtui.present.views import FitView
 from survtui.study.catalog import FIT_MODELS, MODELS
 from survtui.tui.data_choices import Columns, DataChoices
+from survtui.tui.deferred import data_jobs
 from survtui.tui.dialogs import Pick, PickFile
 from survtui.tui.editing import Editing
-from survtui.tui.screens.page import Page, flow
+from survtui.tui.flow import flow
+from survtui.tui.screens.page import Page
 from survtui.tui.widgets.chart import Chart
 from survtui.tui.widgets.grid import Grid
 from survtui.tui.widgets.tabs import Plain, Tabs
 
-_JOBS = {
-    "Summary": "summary",
-    "Curve": "curve",
-    "Forest": "forest",
-    "Sparse": "dense_and_sparse",
-    "PH test": "hazards_test",
+_JOBS: dict[str, Callable[[DataChoices], FitView]] = {
+    "Summary": data_jobs.summary,
+    "Curve": data_jobs.curve,
+    "Forest": data_jobs.forest,
+    "Sparse": data_jobs.dense_and_sparse,
+    "PH test": data_jobs.hazards_test,
 }
 _SETTINGS = {
     "file": "The data",
@@ -115,7 +117,7 @@ class DataPage(Page):
         self.show_tab("Columns" if self._missing() else "Summary")
 
     async def _adopt(self, choices: DataChoices) -> None:
-        columns = await self.app.helper.call("tui.data_jobs:columns", choices)
+        columns = await self.app.helper.call(data_jobs.columns, choices)
         self._choices, self._columns = replace(choices, time=columns.time, event=columns.event), columns
 
     async def _ask_what_is_missing(self) -> None:
@@ -203,13 +205,13 @@ class DataPage(Page):
             else:
                 choices = self._ready()
                 self._show_message("Fitting…")
-                self._view = await self.app.helper.call(f"tui.data_jobs:{_JOBS[self._tabs.current]}", choices)
+                self._view = await self.app.helper.call(_JOBS[self._tabs.current], choices)
         except SurvtuiError as error:
             self._show_message(str(error))
         self.on_resize()
 
     def on_compiling(self) -> None:
-        if self.app.is_compiling and not self._view and self._choices:
+        if self.app.helper.is_compiling and not self._view and self._choices:
             self._show_message("Compiling the kernels. This happens once.")
 
     def _choices_view(self, choices: DataChoices) -> FitView:
@@ -240,21 +242,21 @@ class DataPage(Page):
         self._grid.show_table(view.cells(self.size.width - 6))
         self._grid.focus()
 
-    async def _study(self, job: str, suffix: str) -> Editing:
+    async def _study(self, job: Callable[[DataChoices], str], suffix: str) -> Editing:
         choices = self._ready()
         name = Path(choices.file.removeprefix(examples.PREFIX)).stem
-        return Editing(await self.app.helper.call(f"tui.data_jobs:{job}", choices), f"{name}-{suffix}")
+        return Editing(await self.app.helper.call(job, choices), f"{name}-{suffix}")
 
     @flow
     async def action_compare(self) -> None:
-        editing = await self._study("comparison_study", "comparison")
+        editing = await self._study(data_jobs.comparison_study, "comparison")
         if not (self.app.editing and self.app.editing.is_changed):
             self.app.editing = editing
         await self.app.start(editing.study)
 
     @flow
     async def action_simulate(self) -> None:
-        await self.app.edit(await self._study("simulation_study", "simulation"))
+        await self.app.edit(await self._study(data_jobs.simulation_study, "simulation"))
 
     @flow
     async def action_export(self) -> None:
@@ -264,5 +266,5 @@ class DataPage(Page):
         if to := await self.ask_path(
             "Write the tables to this folder", suggestion, lambda path: [path / f"{name}.csv" for name in names]
         ):
-            written = await self.app.helper.call("tui.data_jobs:export", choices, to)
+            written = await self.app.helper.call(data_jobs.export, choices, to)
             self.app.tell(f"Wrote {text.listing(path.name for path in written)} to {to}.")

@@ -18,7 +18,8 @@ from survtui.study.laws import COVARIATE_LAWS
 from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.editing import Editing
 from survtui.tui.external_editor import edit_outside
-from survtui.tui.screens.page import Page, flow
+from survtui.tui.flow import flow
+from survtui.tui.screens.page import Page
 from survtui.tui.widgets.form import FieldRow, Form
 from survtui.tui.widgets.preview import Preview
 from survtui.tui.widgets.tabs import Plain, Tabs
@@ -113,7 +114,7 @@ class DesignPage(Page):
             self._preview.show_problem(f"{self._problem}\n\nCtrl+G goes there.")
 
     def on_compiling(self) -> None:
-        if self.app.is_compiling and not self._problem:
+        if self.app.helper.is_compiling and not self._problem:
             self._preview.show_compiling()
 
     def _problem_row(self) -> FieldRow | None:

@@ -11,8 +11,10 @@ from survtui.engine.schedule import WORKER_DIED
 from survtui.errors import InputError, SurvtuiError
 from survtui.present.overview import scenario_name
 from survtui.present.views import Inspected
+from survtui.tui.deferred import jobs
 from survtui.tui.dialogs import Prompt
-from survtui.tui.screens.page import AppScreen, flow
+from survtui.tui.flow import flow
+from survtui.tui.screens.page import AppScreen
 from survtui.tui.widgets.chart import Chart
 from survtui.tui.widgets.grid import Grid
 from survtui.tui.widgets.tabs import Plain, Tabs
@@ -73,13 +75,13 @@ class InspectScreen(AppScreen):
         can_fit = self._scenario.reason_of(self._replicate) != WORKER_DIED
         try:
             arguments = self._run.folder.path, self._scenario.index + 1, self._replicate, can_fit
-            self._inspected = await self.app.helper.call("engine.inspection:inspect", *arguments)
+            self._inspected = await self.app.helper.call(jobs.inspect_replicate, *arguments)
         except SurvtuiError as error:
             self._waiting = str(error)
         self.show_tab(self._tabs.current)
 
     def on_compiling(self) -> None:
-        if self.app.is_compiling and not self._inspected:
+        if self.app.helper.is_compiling and not self._inspected:
             self._waiting = "Compiling the kernels. This happens once."
             self.show_tab(self._tabs.current)
 
@@ -149,5 +151,5 @@ class InspectScreen(AppScreen):
         numbers = self._scenario.index + 1, self._replicate
         suggestion = Path.cwd() / "scenario-{}-replicate-{}.csv".format(*numbers)
         if to := await self.ask_path("Write this replicate's data to", suggestion, lambda path: [path]):
-            await self.app.helper.call("engine.inspection:export_data", self._run.folder.path, *numbers, to)
+            await self.app.helper.call(jobs.export_replicate, self._run.folder.path, *numbers, to)
             self.app.tell(f"Wrote {to}")

@@ -1,40 +1,21 @@
 """What the five main screens have in common."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from functools import wraps
+from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer
 
-from survtui.errors import InputError, SurvtuiError, explain
+from survtui.errors import InputError
 from survtui.text import listing
+from survtui.tui.base_app import BaseApp
 from survtui.tui.dialogs import Ask, Prompt
 from survtui.tui.widgets.tabs import Tabs
 
-if TYPE_CHECKING:
-    from survtui.tui.app import SurvtuiApp
-
 PAGES = ("Studies", "Design", "Run", "Results", "Data")
-
-
-def flow(steps: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
-    """An action that may ask questions and wait for work. What goes wrong in it is shown, not raised."""
-
-    @wraps(steps)
-    def start(owner: Any, *arguments: Any) -> None:
-        async def guarded() -> None:
-            try:
-                await steps(owner, *arguments)
-            except (SurvtuiError, OSError) as error:
-                owner.app.tell(explain(error), failed=True)
-
-        owner.app.run_worker(guarded)
-
-    return start
 
 
 class _PageTabs(Tabs):
@@ -44,7 +25,7 @@ class _PageTabs(Tabs):
 
 class AppScreen(Screen[None]):
     HELP = ""
-    app: "SurvtuiApp"
+    app: BaseApp
 
     def work_on(self, steps: Callable[[], Awaitable[None]]) -> None:
         """Start the screen's background work, in place of any that is still going."""
@@ -65,11 +46,16 @@ class AppScreen(Screen[None]):
                 raise InputError("type a path")
             return Path(typed).expanduser().absolute()
 
-        shown = suggestion.relative_to(Path.cwd()) if suggestion.is_relative_to(Path.cwd()) else suggestion
-        path = await self.ask(Prompt(question, str(shown), read))
-        if path and (taken := [each.name for each in existing(path) if each.exists()]):
-            question = f"Replace {listing(taken)} in {existing(path)[0].parent}?"
-            return path if await self.ask(Ask(question, "Cancel", "Replace")) == "Replace" else None
+        if suggestion.is_relative_to(Path.cwd()):
+            suggestion = suggestion.relative_to(Path.cwd())
+        path = await self.ask(Prompt(question, str(suggestion), read))
+        if path is None:
+            return None
+        taken = [file for file in existing(path) if file.exists()]
+        if taken:
+            question = f"Replace {listing(file.name for file in taken)} in {taken[0].parent}?"
+            if await self.ask(Ask(question, "Cancel", "Replace")) != "Replace":
+                return None
         return path
 
 

@@ -13,7 +13,7 @@ from survtui.errors import InputError
 from survtui.present import drawing, plots
 from survtui.present.overview import Overview, Row, level_text, most_selected
 from survtui.tui.dialogs import Pick, Prompt
-from survtui.tui.screens.page import flow
+from survtui.tui.flow import flow
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage, short_names
 from survtui.tui.widgets.chart import Chart
 from survtui.tui.widgets.grid import Grid

@@ -13,7 +13,7 @@ from survtui.present import drawing
 from survtui.present.overview import Overview
 from survtui.store.folder import FINISHED
 from survtui.tui.dialogs import Prompt
-from survtui.tui.screens.page import flow
+from survtui.tui.flow import flow
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage
 from survtui.tui.watch import Watch
 from survtui.tui.widgets.grid import Grid

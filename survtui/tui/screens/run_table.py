@@ -13,9 +13,11 @@ from survtui.present.overview import BEST_MARK, FAILED_MARK, Overview, Row, leve
 from survtui.results import csv_files
 from survtui.store.manifest import Series
 from survtui.study.schema import SCENARIO_TABLES
+from survtui.tui.deferred import jobs
 from survtui.tui.dialogs import Pick, Read
+from survtui.tui.flow import flow
 from survtui.tui.screens.inspect import InspectScreen
-from survtui.tui.screens.page import Page, flow
+from survtui.tui.screens.page import Page
 from survtui.tui.widgets.grid import Cell, Grid
 
 if TYPE_CHECKING:
@@ -137,7 +139,7 @@ class RunTablePage(Page):
         )
         if to:
             self.app.tell("Writing the CSV files…")
-            written = await self.app.helper.call("tui.jobs:export_run", run.folder.path, to)
+            written = await self.app.helper.call(jobs.export_run, run.folder.path, to)
             self.app.tell(
                 " ".join([f"Wrote {text.listing(path.name for path in written)} to {to}.", *run.results.notices()])
             )
@@ -148,7 +150,7 @@ class RunTablePage(Page):
         suggestion = Path.cwd() / f"{run.results.manifest.name}.html"
         if to := await self.ask_path("Write the report to (.html, .md or .tex)", suggestion, lambda path: [path]):
             self.app.tell("Writing the report…")
-            self.app.tell(f"Wrote {await self.app.helper.call('tui.jobs:report_run', run.folder.path, to)}")
+            self.app.tell(f"Wrote {await self.app.helper.call(jobs.report_run, run.folder.path, to)}")
 
     @flow
     async def action_copy(self) -> None:

@@ -13,7 +13,8 @@ from survtui.store import registry
 from survtui.store.folder import FINISHED, INTERRUPTED, RUNNING, STOPPED
 from survtui.study import presets
 from survtui.tui.dialogs import Ask, PickFile, Prompt
-from survtui.tui.screens.page import Page, flow
+from survtui.tui.flow import flow
+from survtui.tui.screens.page import Page
 from survtui.tui.target import Target, identify
 from survtui.tui.widgets.grid import Grid
 from survtui.tui.widgets.tabs import Plain

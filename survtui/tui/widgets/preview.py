@@ -1,21 +1,19 @@
 """The Design screen's preview of the study as it now stands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from survtui import text
+from survtui.tui.base_app import BaseApp
+from survtui.tui.deferred import jobs
 from survtui.tui.widgets.chart import Chart
 from survtui.tui.widgets.tabs import Plain
 
-if TYPE_CHECKING:
-    from survtui.tui.app import SurvtuiApp
-
 
 class Preview(Vertical):
-    app: "SurvtuiApp"
+    app: BaseApp
 
     def compose(self) -> ComposeResult:
         self._title, self._chart, self._facts = Plain("Preview", classes="title"), Chart(), Plain()
@@ -41,8 +39,8 @@ class Preview(Vertical):
         self._title.say(f"Preview of scenario {number}" if scenarios > 1 else "Preview")
         if not self._figures:
             self._chart.show(hint="Drawing a sample…")
-        plot, self._figures = await self.app.helper.call("tui.jobs:preview_scenario", study_text, folder, number)
+        plot, self._figures = await self.app.helper.call(jobs.preview_scenario, study_text, folder, number)
         self._chart.show(plot)
         self._show_time("…")
-        seconds = await self.app.helper.call("tui.jobs:expected_seconds", study_text, folder, self.app.worker_count)
+        seconds = await self.app.helper.call(jobs.expected_seconds, study_text, folder, self.app.worker_count)
         self._show_time(f"about {text.duration(seconds)}")
