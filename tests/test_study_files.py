@@ -1,5 +1,6 @@
 import tomllib
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,7 +12,8 @@ from survtui.editing import forms
 from survtui.editing.changes import edited
 from survtui.editing.draft import Draft
 from survtui.errors import InputError
-from survtui.study import presets
+from survtui.study import plugins, presets
+from survtui.study.catalog import MODELS
 from survtui.study.factors import split_key
 from survtui.study.loading import parse_study
 
@@ -135,6 +137,76 @@ def test_set_changes_varies_and_overrides_a_factor():
     overridden = parse_study(edited(text, ["methods.ann.hidden=auto"])).scenarios
     assert {scenario.methods[0].settings.hidden for scenario in overridden} == {"auto"}
     assert len({scenario.risk for scenario in overridden}) == 3
+
+
+@pytest.mark.parametrize(
+    ("settings", "key", "value"),
+    [
+        (["methods.cox.terms=x"], "methods.cox.terms", ["x"]),
+        (["time.breaks=1,2", "time.law=piecewise"], "time.breaks", [1, 2]),
+        (["covariates.z.law=Categorical", "covariates.z.p=0.4,0.6"], "covariates.z.p", [0.4, 0.6]),
+        (["covariates.z.p=0.4,0.6"], "vary.covariates.z.p", [0.4, 0.6]),
+        (["parameters.rates=1,2"], "vary.parameters.rates", [1, 2]),
+    ],
+)
+def test_several_values_are_a_list_only_where_the_schema_has_one(settings, key, value):
+    assert Draft(edited(BASE, settings)).get(split_key(key)) == value
+
+
+LAYERED = """
+from collections.abc import Sequence
+import survtui
+
+@survtui.model("layered")
+class Layered:
+    def __init__(
+        self, layers: list[int] = [4], sizes: tuple[int, ...] = (), tags: Sequence[str] = (), bare=(8, 8),
+        widths: list[int] | str = "auto", levels: int = 1,
+    ):
+        self.sign = 1 if layers == [1, 2] else -1
+    def fit(self, x, time, event, rng): pass
+    def risk(self, x): return self.sign * x[:, 0]
+"""
+
+
+@pytest.fixture
+def layered():
+    """A study with a plugin's model, which leaves the catalog afterwards."""
+    with patch.dict(MODELS), patch.dict(plugins.loaded):
+        plugins.activate(plugins.Plugin("layered.py", LAYERED.encode()))
+        yield edited(BASE, ["methods.m.model=layered"])
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "values"),
+    [
+        ("layers", "1, 2", [[1, 2]]),
+        ("layers", "3", [[3]]),
+        ("sizes", "1, 2", [(1, 2)]),
+        ("tags", "a, b", [["a", "b"]]),
+        ("bare", "1, 2", [[1, 2]]),
+        ("levels", "1, 2", [1, 2]),
+    ],
+)
+def test_set_and_the_forms_agree_on_a_plugins_lists(layered, name, typed, values):
+    text = edited(layered, [f"methods.m.{name}={typed}"])
+    assert [getattr(scenario.methods[-1].settings, name) for scenario in parse_study(text).scenarios] == values
+    draft = Draft(layered)
+    field = next(field for field in all_fields(draft) if field.key == ("methods", "m", name))
+    field.write(draft, typed)
+    assert (draft.text, field.read(draft)) == (text, typed)
+
+
+def test_set_leaves_a_single_value_alone_where_a_list_setting_takes_one(layered):
+    assert Draft(edited(layered, ["methods.m.widths=wide"])).get(("methods", "m", "widths")) == "wide"
+
+
+def test_a_plugin_is_given_the_list_from_the_command_line():
+    Path("layered.py").write_text(LAYERED)
+    settings = ["--set", "methods.m.layers=1,2", "--set", "methods.m.model=layered"]
+    command("run", study_file(), *settings, "--plugin", "layered.py", "--out", "run", "--workers", 1)
+    (concordance,) = survtui.load_run("run").summary.query("method == 'm'").est
+    assert concordance > 0.6
 
 
 @pytest.mark.parametrize(

@@ -35,19 +35,23 @@ def edited(text: str, settings: Settings, origin: str = "") -> str:
     """A study's text with the settings changed, and its comments kept."""
     if not settings:
         return text
-    from survtui.editing.draft import Draft  # tomlkit is slow to import
+    # tomlkit is slow to import.
+    from survtui.editing.assignment import assign, assign_text
+    from survtui.editing.draft import Draft
 
     parse_toml(text, origin)
     draft = Draft(text)
-    for entry in settings:
-        if isinstance(settings, Mapping):
-            draft.assign(entry, json.loads(json.dumps(settings[entry], default=_plain_value)))
-        else:
-            draft.apply_setting(entry)
+    if isinstance(settings, Mapping):
+        for dotted, value in settings.items():
+            assign(draft, dotted, json.loads(json.dumps(value, default=_plain_value)))
+    else:
+        for assignment in settings:
+            assign_text(draft, assignment)
     return draft.text
 
 
 def _plain_value(value: Any) -> Any:
+    """Arrays, ranges and paths, as what TOML can hold."""
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, range):

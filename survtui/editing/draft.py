@@ -1,20 +1,22 @@
 """A study's text while it is being edited. Comments and layout survive every change."""
 
 import tomllib
+from collections.abc import Iterator
 from typing import Any
 
 import tomlkit
 from tomlkit.items import InlineTable
 
-from survtui.editing.toml_text import item_of, parse_value, split_commas
-from survtui.errors import InputError, StudyError
+from survtui.editing.toml_text import item_of
+from survtui.errors import StudyError
 from survtui.study.factors import Key, entries_of, leaves, split_key
-from survtui.study.schema import SCENARIO_TABLES, TABLES
 
-_LIST_SETTINGS = {"metrics", "compare", "terms", "force", "breaks", "rates", "levels", "covariates", "categorical"}
+_COMPARE = ("evaluate", "compare")
 
 
 class Draft:
+    """Valid TOML, which need not be a valid study. `text` and `tables` always agree."""
+
     def __init__(self, text: str) -> None:
         self.replace_text(text)
 
@@ -24,14 +26,25 @@ class Draft:
         self._factors: dict[str, Any] | None = None
 
     def get(self, key: Key) -> Any:
+        """The value at a key, or None."""
         value: Any = self.tables
         for part in key:
-            value = value.get(part) if isinstance(value, dict) else None
+            if not isinstance(value, dict):
+                return None
+            value = value.get(part)
         return value
+
+    def table(self, key: Key) -> dict[str, Any]:
+        """The table at a key, which is empty if something else is there."""
+        value = self.get(key)
+        if isinstance(value, dict):
+            return value
+        return {}
 
     def put(self, key: Key, value: Any) -> None:
         """Set a value, or remove it with None."""
-        if self.get(key) == value and isinstance(self.get(key), bool) == isinstance(value, bool):
+        present = self.get(key)
+        if present == value and isinstance(present, bool) == isinstance(value, bool):  # Python has True == 1
             return
         document = tomlkit.parse(self.text)
         self._put_in(document, key, 0, value)
@@ -54,65 +67,54 @@ class Draft:
         if name not in table and key[0] == "vary" and len(rest) == 1:
             table.append(tomlkit.key([name, *rest]), item_of(value))  # one line for each level
         elif name not in table or isinstance(table[name], InlineTable):
-            table[name] = item_of(_changed(self.get(key[: depth + 1]) or {}, rest, value))
+            table[name] = item_of(_with_value(self.table(key[: depth + 1]), rest, value))
         else:
             self._put_in(table[name], key, depth + 1, value)
 
     def rename(self, table: str, old: str, new: str) -> None:
-        """The entry keeps its place, because the order of covariates decides their random draws."""
+        """Rename a covariate or a method, also in the factors and comparisons that name it."""
         document = tomlkit.parse(self.text)
         entries: Any = document[table]
         names = list(entries)
+        # Later entries are written again after it, because the order of covariates decides their random draws.
         for name in names[names.index(old) :]:
-            item = entries.item(name) if hasattr(entries, "item") else entries[name]
+            item = _item_with_comment(entries, name)
             del entries[name]
-            entries[new if name == old else name] = item
+            entries[_renamed(name, old, new)] = item
         self.replace_text(tomlkit.dumps(document))
-        for name, entry in self.factors().items():
-            self._follow_rename(name, entry, f"{table}.{old}.", f"{table}.{new}.")
-        if table == "methods" and isinstance(pairs := self.get(("evaluate", "compare")), list):
-            renamed = [
-                [new if label == old else label for label in pair] if isinstance(pair, list) else pair for pair in pairs
-            ]
-            self.put(("evaluate", "compare"), renamed)
-
-    def _follow_rename(self, name: str, entry: Any, old: str, new: str | None) -> None:
-        def moved(settings: dict[str, Any]) -> dict[str, Any]:
-            flat = dict(leaves(settings))
-            if not any(key.startswith(old) for key in flat):
-                return settings
-            return {
-                f"{new}{key.removeprefix(old)}" if key.startswith(old) else key: value
-                for key, value in flat.items()
-                if new or not key.startswith(old)
-            }
-
-        if isinstance(entry, dict):
-            self.put_factor(name, {level: moved(settings) for level, settings in entry.items()})
-        elif name.startswith(old):
-            self.put_factor(name, None)
-            if new:
-                self.put_factor(new + name.removeprefix(old), entry)
+        self._move_varied_keys(f"{table}.{old}.", f"{table}.{new}.")
+        pairs = self.get(_COMPARE)
+        if table == "methods" and isinstance(pairs, list):
+            self.put(_COMPARE, [_renamed_pair(pair, old, new) for pair in pairs])
 
     def remove(self, table: str, name: str) -> None:
         """Remove a covariate or a method, with the factors and comparisons that name it."""
         self.put((table, name), None)
-        for factor, entry in self.factors().items():
-            self._follow_rename(factor, entry, f"{table}.{name}.", None)
-        if table == "methods" and isinstance(pairs := self.get(("evaluate", "compare")), list):
-            self.put(
-                ("evaluate", "compare"),
-                [pair for pair in pairs if not isinstance(pair, list) or name not in pair] or None,
-            )
+        self._move_varied_keys(f"{table}.{name}.", None)
+        pairs = self.get(_COMPARE)
+        if table == "methods" and isinstance(pairs, list):
+            kept = [pair for pair in pairs if not isinstance(pair, list) or name not in pair]
+            self.put(_COMPARE, kept or None)
+
+    def _move_varied_keys(self, old_prefix: str, new_prefix: str | None) -> None:
+        """Without a new prefix, the keys are removed."""
+        for name, entry in self.factors().items():
+            if isinstance(entry, dict):
+                levels = {level: _moved(settings, old_prefix, new_prefix) for level, settings in entry.items()}
+                self.put_factor(name, levels)
+            elif name.startswith(old_prefix):
+                self.put_factor(name, None)
+                if new_prefix:
+                    self.put_factor(new_prefix + name.removeprefix(old_prefix), entry)
 
     def factors(self) -> dict[str, Any]:
+        """Each factor's list of values, or its table of labelled levels."""
         if self._factors is None:
-            vary = self.get(("vary",))
-            self._factors = entries_of(vary, self.text) if isinstance(vary, dict) else {}
+            self._factors = entries_of(self.table(("vary",)), self.text)
         return self._factors
 
     def put_factor(self, name: str, entry: Any) -> None:
-        """Set or remove a factor, wherever and however its key is written."""
+        """Set a factor, or remove it with None, wherever and however its key is written."""
         key: Key = ("vary", name)
         unquoted = ("vary", *name.split("."))
         if self.get(key) is None and self.get(unquoted) is not None:
@@ -124,54 +126,71 @@ class Draft:
                 self.put((*key, level), None)
             return
         self.put(key, entry)
-        while entry is None and len(key) > 2 and self.get(key := key[:-1]) == {}:
-            self.put(key, None)
+        if entry is None:
+            parent = key[:-1]  # an unquoted key leaves empty tables behind
+            while len(parent) > 1 and self.get(parent) == {}:
+                self.put(parent, None)
+                parent = parent[:-1]
+
+    def varied_settings(self) -> Iterator[tuple[Key, Any]]:
+        """Every key that a factor sets, once with each of its values."""
+        for name, entry in self.factors().items():
+            if isinstance(entry, dict):
+                yield from _settings_of_levels(entry)
+            elif isinstance(entry, list):
+                for value in entry:
+                    yield split_key(name), value
 
     def labelled_factor_of(self, key: Key) -> str | None:
         """The labelled factor whose levels set this key, if there is one."""
         for name, entry in self.factors().items():
-            levels = entry.values() if isinstance(entry, dict) else ()
-            if any(split_key(dotted) == key for level in levels for dotted, _ in leaves(level)):
+            if isinstance(entry, dict) and key in dict(_settings_of_levels(entry)):
                 return name
         return None
 
-    def apply_setting(self, assignment: str) -> None:
-        """One `--set KEY=VALUE`. Several values make a factor, and none removes the setting."""
-        dotted, equals, text = (part.strip() for part in assignment.partition("="))
-        if not equals or not dotted:
-            raise InputError(f'--set "{assignment}": write KEY=VALUE, as in data.n=500')
-        parts = split_commas(text) if dotted.split(".")[0] in TABLES else [text]
-        value = [parse_value(part) for part in parts] if len(parts) > 1 else parse_value(text) if text else None
-        self.assign(dotted.replace('"', ""), value)
 
-    def assign(self, dotted: str, value: Any) -> None:
-        key = split_key(dotted)
-        if key[0] == "vary" and len(key) > 1:
-            name, _, level = key[1].partition(".")
-            if isinstance(self.factors().get(name), dict) and level:
-                self.put(("vary", name, level), value)
-            else:
-                self.put_factor(key[1], value if value is None or isinstance(value, list | dict) else [value])
-            return
-        if owner := self.labelled_factor_of(key):
-            self.put_factor(
-                owner, {level: _without(settings, key) for level, settings in self.factors()[owner].items()}
-            )
-        is_list = key[-1] in _LIST_SETTINGS and len(key) > 1
-        is_list = is_list or (key[-1] == "p" and self.get((*key[:-1], "law")) == "categorical")
-        if is_list and value is not None and not isinstance(value, list):
-            value = [value]
-        is_levels = isinstance(value, list) and not is_list and key[0] in SCENARIO_TABLES
-        if is_levels or dotted in self.factors():
-            self.put_factor(dotted, value if is_levels or value is None else [value])
-        if not (is_levels or dotted in self.factors()):
-            self.put(key, value)
+def _settings_of_levels(levels: dict[str, Any]) -> Iterator[tuple[Key, Any]]:
+    for settings in levels.values():
+        for dotted, value in leaves(settings):
+            yield split_key(dotted), value
 
 
-def _without(level: dict[str, Any], key: Key) -> dict[str, Any]:
-    return {dotted: value for dotted, value in leaves(level) if split_key(dotted) != key}
+def _item_with_comment(entries: Any, name: str) -> Any:
+    if hasattr(entries, "item"):  # a table that is written in several places has no such method
+        return entries.item(name)
+    return entries[name]
 
 
-def _changed(table: dict[str, Any], key: Key, value: Any) -> dict[str, Any]:
-    entry = _changed(table.get(key[0], {}), key[1:], value) if len(key) > 1 else value
-    return {name: item for name, item in {**table, key[0]: entry}.items() if item is not None}
+def _renamed(name: str, old: str, new: str) -> str:
+    if name == old:
+        return new
+    return name
+
+
+def _renamed_pair(pair: Any, old: str, new: str) -> Any:
+    if not isinstance(pair, list):
+        return pair
+    return [_renamed(label, old, new) for label in pair]
+
+
+def _moved(settings: dict[str, Any], old_prefix: str, new_prefix: str | None) -> dict[str, Any]:
+    flat = dict(leaves(settings))
+    if not any(dotted.startswith(old_prefix) for dotted in flat):
+        return settings  # as they were written
+    moved = {}
+    for dotted, value in flat.items():
+        if not dotted.startswith(old_prefix):
+            moved[dotted] = value
+        elif new_prefix:
+            moved[new_prefix + dotted.removeprefix(old_prefix)] = value
+    return moved
+
+
+def _with_value(table: dict[str, Any], key: Key, value: Any) -> dict[str, Any]:
+    name, rest = key[0], key[1:]
+    if rest:
+        value = _with_value(table.get(name, {}), rest, value)
+    changed = {**table, name: value}
+    if value is None:
+        del changed[name]
+    return changed

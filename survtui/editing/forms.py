@@ -1,26 +1,34 @@
 """The forms of a study, made from the schema, so that a new setting appears in them by itself."""
 
 import inspect
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic.fields import FieldInfo
 
+from survtui.editing.declarations import CHOOSING_KEYS, load_plugin_models, schemas_of
 from survtui.editing.draft import Draft
-from survtui.editing.form_fields import FormField, Kind, pair_text
+from survtui.editing.field_text import Kind, default_text, kind_of, pair_text
+from survtui.editing.form_fields import FormField
 from survtui.errors import InputError
 from survtui.files.examples import EXAMPLES, PREFIX
-from survtui.study import outside, plugins
-from survtui.study.catalog import METRICS, MODELS, Method
-from survtui.study.factors import Key, leaves, split_key
+from survtui.study import outside
+from survtui.study.catalog import METRICS, MODELS
+from survtui.study.factors import Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
-from survtui.study.schema import TABLES, Censoring, Data, Evaluate, Header, Published
-from survtui.study.settings import Table, choices_of, is_only_text, takes
+from survtui.study.schema import TABLES, Header
+from survtui.study.settings import Table, choices_of
 
 SECTIONS = ("Study", "Data", "Covariates", "Time", "Censoring", "Methods", "Evaluate", "Factors")
 _SECTION_OF_TABLE = {name.lower(): name for name in SECTIONS} | {"vary": "Factors", "published": "Evaluate"}
+_SPECIAL_KINDS: dict[Key, Kind] = {
+    ("evaluate", "compare"): "pairs",
+    ("evaluate", "estimate"): "mapping",
+    ("published", "series"): "toml",
+    ("published", "rows"): "toml",
+}
+_MOST_METHODS_PAIRED = 20
 NEW_STUDY = """\
 format = 1
 title = "A new study"
@@ -52,113 +60,113 @@ metrics = ["harrell_c"]
 
 
 class Group(NamedTuple):
+    """Fields under one heading."""
+
     title: str
     fields: list[FormField]
 
 
 def section_of(dotted: str) -> str:
+    """The section that has the field for a key."""
     return _SECTION_OF_TABLE.get(dotted.split(".")[0], "Study")
 
 
 def law_choices(laws: Mapping[str, type[Table]]) -> dict[str, str]:
+    """Each law's name and help."""
     return {name: (inspect.getdoc(law) or "").replace("`", "") for name, law in laws.items()}
 
 
 def model_choices() -> dict[str, str]:
-    with suppress(InputError):  # a study that names the broken plugin's model gets the message
-        plugins.load_installed()
+    """Each model's name and help, with plugins' models and some outside classes."""
+    load_plugin_models()
     classes = dict.fromkeys(outside.SUGGESTED, "An outside class. Type any other by its dotted name.")
     return {name: model.help for name, model in MODELS.items()} | classes
 
 
 def groups_of(draft: Draft, section: str) -> list[Group]:
+    """The form of one of the SECTIONS."""
+    table = (section.lower(),)
     if section == "Study":
-        stray = [_stray((key,)) for key in draft.tables if key not in (*TABLES, *Header.model_fields)]
-        header = [field for field in _fields(draft, (), [Header]) if field.label in Header.model_fields][1:]
-        help = "A named number for expressions. Clear it to remove it."
-        names = [*_table(draft, ("parameters",)), *_varied_names(draft, ("parameters",))]
-        parameters = [FormField(("parameters", name), name, help, "value") for name in dict.fromkeys(names)]
-        return [Group("", header + stray), Group("Parameters", parameters)]
+        return [Group("", _header_fields(draft)), Group("Parameters", _parameter_fields(draft))]
     if section in ("Covariates", "Methods"):
-        return [_entry_group(draft, (section.lower(), name)) for name in _table(draft, (section.lower(),))]
-    if section == "Time":
-        return [Group("", _fields(draft, ("time",), _schemas(draft, ("time",))))]
+        return [_entry_group(draft, (*table, name)) for name in draft.table(table)]
     if section == "Evaluate":
-        tables: dict[str, tuple[str, type[Table]]] = {
-            "evaluate": ("", Evaluate),
-            "published": ("Published values", Published),
-        }
-        return [Group(title, _fields(draft, (name,), [schema])) for name, (title, schema) in tables.items()]
+        return [Group("", _fields(draft, table)), Group("Published values", _fields(draft, ("published",)))]
     if section == "Factors":
-        return _factor_groups(draft)
-    return [Group("", _fields(draft, (section.lower(),), [Data if section == "Data" else Censoring]))]
+        return [_factor_group(name, entry) for name, entry in draft.factors().items()]
+    return [Group("", _fields(draft, table))]
 
 
-def _table(draft: Draft, key: Key) -> dict[str, Any]:
-    table = draft.get(key)
-    return table if isinstance(table, dict) else {}
+def _header_fields(draft: Draft) -> list[FormField]:
+    declared = [_field(draft, (name,), info) for name, info in Header.model_fields.items() if name != "format"]
+    stray = [_stray((name,)) for name in draft.tables if name not in (*TABLES, *Header.model_fields)]
+    return declared + stray
 
 
-def _varied(draft: Draft) -> list[tuple[Key, Any]]:
-    found = []
-    for name, entry in draft.factors().items():
-        if isinstance(entry, dict):
-            found += [(split_key(dotted), value) for level in entry.values() for dotted, value in leaves(level)]
-        elif isinstance(entry, list):
-            found += [(split_key(name), value) for value in entry]
-    return found
-
-
-def _varied_names(draft: Draft, table: Key) -> list[str]:
-    return [key[-1] for key, _ in _varied(draft) if key[:-1] == table]
-
-
-def _schemas(draft: Draft, table: Key) -> list[type[Table]]:
-    """The settings of every law or model that this table takes, in any scenario."""
-    kinds: dict[str, tuple[str, Mapping[str, type[Table]], type[Table]]] = {
-        "time": ("law", TIME_LAWS, Time),
-        "covariates": ("law", COVARIATE_LAWS, Covariate),
-        "methods": ("model", {name: model.settings for name, model in MODELS.items()}, Method),
-    }
-    chooser, options, base = kinds[table[0]]
-    names = [value for key, value in _varied(draft) if key == (*table, chooser)] or [draft.get((*table, chooser))]
-    names = [name or ("derived" if "expression" in _table(draft, table) else "") for name in names]
-    return [options.get(str(name), options.get(str(name).lower(), base)) for name in names]
+def _parameter_fields(draft: Draft) -> list[FormField]:
+    help = "A named number for expressions. Clear it to remove it."
+    return [FormField(("parameters", name), name, help, "value") for name in _given_names(draft, ("parameters",))]
 
 
 def _entry_group(draft: Draft, key: Key) -> Group:
-    label, help = ("label", "Its name in tables.") if key[0] == "methods" else ("name", "Its name in expressions.")
-    return Group(key[1], [FormField(key, label, help, "name"), *_fields(draft, key, _schemas(draft, key))])
+    if key[0] == "methods":
+        name_field = FormField(key, "label", "Its name in tables.", "name")
+    else:
+        name_field = FormField(key, "name", "Its name in expressions.", "name")
+    return Group(key[1], [name_field, *_fields(draft, key)])
 
 
-def _fields(draft: Draft, table: Key, schemas: list[type[Table]]) -> list[FormField]:
+def _factor_group(name: str, entry: object) -> Group:
+    if isinstance(entry, dict):
+        help = "What this level changes, as in: time.shape = 2, data.n = 500"
+        return Group(name, [FormField(("vary", name, level), level, help, "level") for level in entry])
+    return Group(name, [FormField(("vary", name), "levels", "Values, with commas between.", "factor")])
+
+
+def _given_names(draft: Draft, table: Key) -> Iterable[str]:
+    """The settings that the table itself gives, and those that factors give it."""
+    varied = [key[-1] for key, _ in draft.varied_settings() if key[:-1] == table]
+    return dict.fromkeys([*draft.table(table), *varied])
+
+
+def _fields(draft: Draft, table: Key) -> list[FormField]:
     infos: dict[str, FieldInfo] = {}
-    for schema in schemas:
-        # After the law or model come its own settings, and then those that every law has.
-        depth = {
-            name: sum(name in getattr(base, "model_fields", ()) for base in schema.__mro__[:-2])
-            for name in schema.model_fields
-        }
-        for name in sorted(schema.model_fields, key=lambda name: (name not in ("law", "model"), depth[name])):
+    for schema in schemas_of(draft, table):
+        for name in _names_in_form_order(schema):
             infos.setdefault(name, schema.model_fields[name])
     fields = [_field(draft, (*table, name), info) for name, info in infos.items()]
-    extra = [name for name in dict.fromkeys([*_table(draft, table), *_varied_names(draft, table)]) if name not in infos]
+    if table[0] == "methods":
+        fields += _outside_class_fields(draft, table)
+    declared = {field.label for field in fields}
+    return fields + [_stray((*table, name)) for name in _given_names(draft, table) if name not in declared]
+
+
+def _names_in_form_order(schema: type[Table]) -> list[str]:
+    """After the law or model come its own settings, and then those that it shares with more and more others."""
+    lineage = [base for base in schema.__mro__ if issubclass(base, Table)]
+
+    def rank(name: str) -> int:
+        if name in CHOOSING_KEYS.values():
+            return 0
+        return sum(name in base.model_fields for base in lineage)
+
+    return sorted(schema.model_fields, key=rank)
+
+
+def _outside_class_fields(draft: Draft, table: Key) -> list[FormField]:
     model = str(draft.get((*table, "model")))
-    if table[:1] == ("methods",) and "." in model:
-        with suppress(InputError):
-            defaults = outside.parameters_of(model)
-            fields += [
-                FormField(
-                    (*table, name),
-                    name,
-                    f"A setting of {model}.",
-                    "value",
-                    default="" if value is inspect.Parameter.empty else str(value),
-                )
-                for name, value in defaults.items()
-            ]
-            extra = [name for name in extra if name not in defaults]
-    return fields + [_stray((*table, name)) for name in extra]
+    if "." not in model:
+        return []
+    try:
+        defaults = outside.parameters_of(model)
+    except InputError:  # checking the study says what is wrong with the name
+        return []
+    fields = []
+    for name, default in defaults.items():
+        if default is inspect.Parameter.empty:
+            default = ""
+        fields.append(FormField((*table, name), name, f"A setting of {model}.", "value", default=str(default)))
+    return fields
 
 
 def _stray(key: Key) -> FormField:
@@ -166,55 +174,42 @@ def _stray(key: Key) -> FormField:
 
 
 def _field(draft: Draft, key: Key, info: FieldInfo) -> FormField:
-    kind: Kind = "text" if is_only_text(info) else "value"
-    if takes(info, list):
-        kind = "values" if "float" in str(info.annotation).lower() else "words"
-    special: dict[Key, Kind] = {
-        ("evaluate", "compare"): "pairs",
-        ("evaluate", "estimate"): "mapping",
-        ("published", "series"): "toml",
-        ("published", "rows"): "toml",
-    }
-    default = "required" if info.is_required() and key[0] != "published" else ""
-    if not info.is_required() and info.default not in (None, [], {}, ""):
-        default = str(info.default)
-    return FormField(
-        key, key[-1], info.description or "", special.get(key, kind), _choices(draft, key, info), default, info
-    )
+    kind = _SPECIAL_KINDS.get(key, kind_of(info))
+    default = default_text(info)
+    if key[0] == "published":
+        default = ""  # nothing in it is required while the whole table is left out
+    return FormField(key, key[-1], info.description or "", kind, _choices(draft, key, info), default, info)
 
 
 def _choices(draft: Draft, key: Key, info: FieldInfo) -> dict[str, str]:
-    if key[-1] == "law" and key[0] != "censoring":
-        return law_choices(TIME_LAWS if key[0] == "time" else COVARIATE_LAWS)
-    if key[-1] == "model":
-        return model_choices()
-    if key == ("evaluate", "metrics"):
-        return {name: metric.help for name, metric in METRICS.items()}
-    if key == ("evaluate", "compare"):
-        return {pair_text(list(pair)): "" for pair in permutations(list(_table(draft, ("methods",)))[:20], 2)}
-    if key == ("data", "file"):
-        return {PREFIX + name: example.description for name, example in EXAMPLES.items()}
+    match key:
+        case ("time", "law"):
+            return law_choices(TIME_LAWS)
+        case ("covariates", _, "law"):
+            return law_choices(COVARIATE_LAWS)
+        case ("methods", _, "model"):
+            return model_choices()
+        case ("evaluate", "metrics"):
+            return {name: metric.help for name, metric in METRICS.items()}
+        case ("evaluate", "compare"):
+            labels = list(draft.table(("methods",)))[:_MOST_METHODS_PAIRED]
+            return {pair_text(list(pair)): "" for pair in permutations(labels, 2)}
+        case ("data", "file"):
+            return {PREFIX + name: example.description for name, example in EXAMPLES.items()}
     return dict.fromkeys(choices_of(info), "")
-
-
-def _factor_groups(draft: Draft) -> list[Group]:
-    groups = []
-    for name, entry in draft.factors().items():
-        if isinstance(entry, dict):
-            help = "What this level changes, as in: time.shape = 2, data.n = 500"
-            groups.append(Group(name, [FormField(("vary", name, level), level, help, "level") for level in entry]))
-        else:
-            groups.append(Group(name, [FormField(("vary", name), "levels", "Values, with commas between.", "factor")]))
-    return groups
 
 
 def drop_what_no_longer_applies(draft: Draft, table: Key) -> None:
     """After a change of law or model, remove the settings that only the former one had."""
-    schemas = _schemas(draft, table)
-    if any(schema in (Time, Covariate) for schema in schemas):
-        return  # the law is mistyped, not changed
-    if table[0] == "methods" and not ("." in (model := str(draft.get((*table, "model")))) or model in MODELS):
+    if _is_mistyped(draft, table):
         return
-    for field in _fields(draft, table, schemas):
+    for field in _fields(draft, table):
         if field == _stray(field.key) and not draft.labelled_factor_of(field.key):
             field.write(draft, "")
+
+
+def _is_mistyped(draft: Draft, table: Key) -> bool:
+    if table[0] == "methods":
+        model = str(draft.get((*table, "model")))
+        return "." not in model and model not in MODELS
+    return any(schema in (Time, Covariate) for schema in schemas_of(draft, table))

@@ -15,20 +15,29 @@ def parse_value(text: str) -> Any:
         parsed = tomllib.loads(f"value = {text}")
     except (ValueError, RecursionError):
         return text.strip()
-    plain = isinstance(parsed["value"], str | int | float | list | dict)  # 2024-01-01 is not meant as a date
-    return parsed["value"] if plain and len(parsed) == 1 and "#" not in text.split('"')[-1] else text.strip()
+    is_date = not isinstance(parsed["value"], str | int | float | list | dict)  # 2024-01-01 is not meant as one
+    has_comment = "#" in text.split('"')[-1]
+    if is_date or has_comment or len(parsed) > 1:
+        return text.strip()
+    return parsed["value"]
 
 
 def split_commas(text: str) -> list[str]:
     """The parts between commas that are outside brackets and quotes."""
-    parts, depth, quote = [""], 0, ""
+    parts = [""]
+    depth = 0
+    open_quote = ""
     for character in text:
-        if quote:
-            quote = "" if character == quote else quote
+        if character == open_quote:
+            open_quote = ""
+        elif open_quote:
+            pass
         elif character in "\"'`":
-            quote = character
-        elif character in "([{)]}":
-            depth += 1 if character in "([{" else -1
+            open_quote = character
+        elif character in "([{":
+            depth += 1
+        elif character in ")]}":
+            depth -= 1
         elif character == "," and depth == 0:
             parts.append("")
             continue
@@ -37,7 +46,7 @@ def split_commas(text: str) -> list[str]:
 
 
 def item_of(value: Any) -> Any:
-    """A value as it is best read: tables inline, and long lists one entry to a line."""
+    """A value as it is best read: on one line, with tables inline."""
     if isinstance(value, dict):
         if not value:
             return tomlkit.inline_table()

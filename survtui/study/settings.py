@@ -1,8 +1,9 @@
 """A setting is declared once, with its bounds and help. Validation, forms and the reference use that."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
@@ -12,6 +13,7 @@ from survtui.errors import StudyError
 from survtui.text import unknown
 
 REQUIRED: Any = ...
+_LIST_TYPES = (list, tuple, Sequence)
 
 
 class Table(BaseModel):
@@ -27,39 +29,64 @@ AnyTable = TypeVar("AnyTable", bound=Table)
 
 
 def setting(default: Any, help: str, **bounds: Any) -> Any:
+    """Declare a setting of a Table. `bounds` are pydantic's, such as ge and lt."""
     return Field(default, description=help, **bounds)
 
 
 def _checked_expression(value: object) -> object:
-    text = repr(value) if isinstance(value, int | float) else value
-    if isinstance(text, str):
-        parse(text)
-    return text
+    if isinstance(value, int | float):
+        value = repr(value)
+    if isinstance(value, str):
+        parse(value)
+    return value
 
 
 Expression = Annotated[str, BeforeValidator(_checked_expression)]
 
 
 def _alternatives(annotation: Any) -> list[Any]:
+    """The types that an annotation allows, without their bounds."""
     if get_origin(annotation) is Annotated:
         return _alternatives(get_args(annotation)[0])
-    if get_origin(annotation) in (None, Literal, list, dict):
-        return [annotation]
-    return [plain for part in get_args(annotation) for plain in _alternatives(part)]
+    if get_origin(annotation) in (Union, UnionType):
+        return [plain for part in get_args(annotation) for plain in _alternatives(part)]
+    return [annotation]
 
 
 def choices_of(field: FieldInfo) -> list[str]:
+    """The words that a setting names as values. It may take others too."""
     kinds = _alternatives(field.annotation)
     words = [str(word) for kind in kinds if get_origin(kind) is Literal for word in get_args(kind)]
-    return words + (["true", "false"] if bool in kinds else [])
+    if bool in kinds:
+        words += ["true", "false"]
+    return words
+
+
+def _is_choice(field: FieldInfo, value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() in choices_of(field)
+
+
+def _is_text(annotation: Any) -> bool:
+    return all(kind in (str, NoneType) or get_origin(kind) is Literal for kind in _alternatives(annotation))
 
 
 def is_only_text(field: FieldInfo) -> bool:
-    return all(kind in (str, type(None)) or get_origin(kind) is Literal for kind in _alternatives(field.annotation))
+    return _is_text(field.annotation)
 
 
-def takes(field: FieldInfo, kind: type) -> bool:
-    return any((get_origin(option) or option) is kind for option in _alternatives(field.annotation))
+def _list_types(field: FieldInfo) -> list[Any]:
+    return [kind for kind in _alternatives(field.annotation) if (get_origin(kind) or kind) in _LIST_TYPES]
+
+
+def is_list(field: FieldInfo) -> bool:
+    """Several values are one value of this setting, not the levels of a factor."""
+    if field.annotation is Any:  # a plugin's setting may have nothing but a default
+        return isinstance(field.default, list | tuple)
+    return bool(_list_types(field))
+
+
+def is_list_of_text(field: FieldInfo) -> bool:
+    return any(get_args(kind) and _is_text(get_args(kind)[0]) for kind in _list_types(field))
 
 
 def choose(options: Mapping[str, Any], table: object, key: str, where: str) -> str:
@@ -69,24 +96,27 @@ def choose(options: Mapping[str, Any], table: object, key: str, where: str) -> s
     if key not in table:
         raise StudyError(f"{where}.{key}", f"is required. Allowed: {', '.join(options)}")
     name = str(table[key]).strip()
-    if name not in options and name.lower() not in options:
-        raise StudyError(f"{where}.{key}", unknown(key, name, options))
-    return name if name in options else name.lower()
+    if name in options:
+        return name
+    if name.lower() in options:
+        return name.lower()
+    raise StudyError(f"{where}.{key}", unknown(key, name, options))
 
 
 def validate(schema: type[AnyTable], table: object, where: str) -> AnyTable:
     """A checked table, or a StudyError for its first fault."""
     if not isinstance(table, dict):
         raise StudyError(where, "must be a table")
-    fields, prefix = schema.model_fields, f"{where}." if where else ""
+    fields = schema.model_fields
+    prefix = f"{where}." if where else ""
     given = dict(table)
     for key, value in table.items():
         if key not in fields:
             if schema.model_config["extra"] == "forbid":
                 raise StudyError(prefix + key, unknown("key", key, fields))
-        elif isinstance(value, str) and value.strip().lower() in choices_of(fields[key]):
+        elif _is_choice(fields[key], value):
             given[key] = value.strip().lower()
-        elif isinstance(value, bool) and not takes(fields[key], bool):
+        elif isinstance(value, bool) and bool not in _alternatives(fields[key].annotation):
             raise StudyError(prefix + key, f"cannot be {str(value).lower()}")
     try:
         checked = schema.model_validate(given)
@@ -102,7 +132,7 @@ def validate(schema: type[AnyTable], table: object, where: str) -> AnyTable:
 
 def problem_with(field: FieldInfo, value: object) -> str | None:
     """What is wrong with one value, whatever the rest of its table holds."""
-    if isinstance(value, str) and value.strip().lower() in choices_of(field):
+    if _is_choice(field, value):
         return None
     try:
         _adapter(field).validate_python(value)
@@ -123,9 +153,16 @@ def _describe(faults: list[Any], field: FieldInfo) -> str:
         return f"is required. {field.description}"
     if first["type"] == "value_error":
         return str(first["ctx"]["error"])
-    wants = dict.fromkeys(
-        fault["msg"].removeprefix("Input should be ").split(", unable")[0].split(", got")[0] for fault in faults
-    )
+    wanted = dict.fromkeys(_expectation(fault["msg"]) for fault in faults)
     given = repr(first["input"])
-    problem = f"{' or '.join(wants)}, not {given if len(given) < 40 else given[:37] + '...'}"
-    return f"must be {problem}" if first["msg"].startswith("Input should be") else problem
+    if len(given) >= 40:
+        given = given[:37] + "..."
+    problem = f"{' or '.join(wanted)}, not {given}"
+    if first["msg"].startswith("Input should be"):
+        return f"must be {problem}"
+    return problem
+
+
+def _expectation(message: str) -> str:
+    """The part of pydantic's message that says what the value should be."""
+    return message.removeprefix("Input should be ").split(", unable")[0].split(", got")[0]
