@@ -1,8 +1,12 @@
 import json
+import os
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -17,7 +21,11 @@ from survtui.present import drawing
 from survtui.present.plots import Line, Plot
 from survtui.store import registry
 from survtui.study import presets
+from survtui.study.catalog import MODELS, Method
+from survtui.study.settings import setting
+from survtui.tui import data_jobs
 from survtui.tui.app import SurvtuiApp
+from survtui.tui.data_choices import DataChoices, Roles
 from survtui.tui.screens.page import PAGES
 from survtui.tui.target import identify
 
@@ -103,6 +111,76 @@ async def test_from_a_cohort_to_a_report():
         await until(pilot, Path("report.html").exists)
         await keys(pilot, "5", "s")
         await until(pilot, "Scenarios  3")
+
+
+async def go_to_choice(pilot, name):
+    await keys(pilot, "home")
+    for _ in range(20):
+        if f"▸ {name} " in screen_text(pilot.app):
+            return
+        await pilot.press("down")
+    pytest.fail(f"{name} is not listed:\n{screen_text(pilot.app)}")
+
+
+async def test_settings_on_the_data_screen_reach_the_fits():
+    async with SurvtuiApp(identify("example:rossi")).run_test(size=SMALL) as pilot:
+        await until(pilot, "Concordance")
+        await keys(pilot, "V")
+        await go_to_choice(pilot, "ties")
+        await pick(pilot, "enter", "breslow")
+        await go_to_choice(pilot, "size")
+        await answer(pilot, "enter", "Leave it empty", "0")
+        await until(pilot, "must be greater than or equal to 1")
+        await keys(pilot, "backspace", "2", "enter")
+        await go_to_choice(pilot, "force")
+        await answer(pilot, "enter", "Put commas", "race")
+        await pick(pilot, "m", "sparse_cox")
+        await keys(pilot, "v")
+        await until(pilot, "Concordance")
+        await answer(pilot, "e", "Write the tables", "tables")
+        await until(pilot, Path("tables/sparse_cox_coefficients.csv").exists)
+    expected = survtui.fit("example:rossi", model="sparse_cox", ties="breslow", size=2, force=["race"])
+    written = pd.read_csv("tables/sparse_cox_coefficients.csv", index_col="term")
+    assert written.coef.to_dict() == pytest.approx(expected.coef, rel=1e-9)
+
+
+async def test_the_data_screen_offers_whatever_settings_the_catalog_has(monkeypatch):
+    class Splines(Method):
+        knots: list[float] = setting([], "Where the pieces meet.")
+        degree: Literal[1, 3] = setting(3, "Of each piece.")
+        size: float = setting(0.5, "Not that of the sparse model.")
+
+    monkeypatch.setitem(MODELS, "gamma", replace(MODELS["gamma"], settings=Splines))
+    async with SurvtuiApp(identify("example:rossi")).run_test(size=SMALL) as pilot:
+        await until(pilot, "Concordance")
+        await keys(pilot, "V")
+        await pick(pilot, "m", "gamma")
+        await go_to_choice(pilot, "knots")
+        await answer(pilot, "enter", "knots: Where", "1, 2.5")
+        await go_to_choice(pilot, "degree")
+        await pick(pilot, "enter", "1")
+        await go_to_choice(pilot, "size")
+        await answer(pilot, "enter", "size: Not", "0.1")
+        assert "ridge" not in screen_text(pilot.app)
+        assert pilot.app.screen._choices.settings == {"gamma": {"knots": [1, 2.5], "degree": 1, "size": 0.1}}
+
+
+def test_the_views_share_a_cohort_and_a_fit_until_something_changes(monkeypatch):
+    monkeypatch.setattr(data_jobs, "build_cohort", build := Mock(wraps=data_jobs.build_cohort))
+    monkeypatch.setattr(data_jobs.fitting, "fit_cohort", fit := Mock(wraps=data_jobs.fitting.fit_cohort))
+    cohort, path = pd.read_csv(DATA / "cohort.csv"), Path("cohort.csv").absolute()
+    cohort.to_csv(path, index=False)
+    choices = DataChoices(Roles(str(path)))
+    first = data_jobs.summary(choices)
+    data_jobs.curve(replace(choices, group="b"))
+    data_jobs.forest(choices)
+    assert data_jobs.summary(choices) == first
+    assert (build.call_count, fit.call_count) == (1, 1)
+    assert data_jobs.summary(replace(choices, settings={"cox": {"ridge": 50}})) != first
+    assert (build.call_count, fit.call_count) == (1, 2)
+    cohort[:60].to_csv(path, index=False)
+    os.utime(path, (0, 0))
+    assert data_jobs.summary(choices) != first
 
 
 async def test_unsaved_edits_and_a_live_run_are_asked_about():

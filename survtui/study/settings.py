@@ -62,12 +62,23 @@ def choices_of(field: FieldInfo) -> list[str]:
     return words
 
 
+def is_only_choices(field: FieldInfo) -> bool:
+    """It takes nothing but its choices."""
+    return all(kind in (bool, NoneType) or get_origin(kind) is Literal for kind in _alternatives(field.annotation))
+
+
 def _is_choice(field: FieldInfo, value: object) -> bool:
     return isinstance(value, str) and value.strip().lower() in choices_of(field)
 
 
 def _is_text(annotation: Any) -> bool:
-    return all(kind in (str, NoneType) or get_origin(kind) is Literal for kind in _alternatives(annotation))
+    types: set[Any] = set()
+    for kind in _alternatives(annotation):
+        if get_origin(kind) is Literal:
+            types.update(map(type, get_args(kind)))
+        else:
+            types.add(kind)
+    return types <= {str, NoneType}
 
 
 def is_only_text(field: FieldInfo) -> bool:

@@ -1,8 +1,10 @@
 """What the helper process does for the Data screen."""
 
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -10,10 +12,15 @@ from survtui import text
 from survtui.analysis import diagnostics, fitting, tables, to_study, views
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
-from survtui.files.cohort import Cohort, build_cohort, default_covariates, guess_column
+from survtui.files.cohort import build_cohort, default_covariates, guess_column
 from survtui.files.columns import event_values, plain_coding
 from survtui.present.views import FitView
-from survtui.tui.data_choices import Columns, DataChoices
+from survtui.tui.data_choices import DEFAULT_MODEL, SPARSE_MODEL, Columns, DataChoices, Roles
+
+
+def _modified(file: str) -> int:
+    """Part of every cache key, so that a file that has changed is read again."""
+    return examples.locate(file).stat().st_mtime_ns
 
 
 @lru_cache(maxsize=1)
@@ -21,74 +28,126 @@ def _read(file: str, modified: int) -> pd.DataFrame:
     return fitting.open_table(file)
 
 
-def _table(choices: DataChoices) -> pd.DataFrame:
-    return _read(choices.file, examples.locate(choices.file).stat().st_mtime_ns)
+@dataclass
+class _Fit:
+    settings: dict[str, Any]
+    result: fitting.FitResult
+
+    @cached_property
+    def hazards_test(self) -> pd.DataFrame:
+        return self.result.proportional_hazards()
+
+
+class _Analysis:
+    """One cohort and the latest fit of each model to it, which the views share."""
+
+    def __init__(self, table: pd.DataFrame, roles: Roles) -> None:
+        self.table = table
+        self.cohort = build_cohort(
+            table,
+            time=roles.time,
+            event=roles.event,
+            event_value=roles.event_value,
+            covariates=roles.covariates,
+            categorical=roles.categorical,
+        )
+        self._fits: dict[str, _Fit] = {}
+
+    def fit(self, model: str, settings: dict[str, Any]) -> _Fit:
+        if model not in self._fits or self._fits[model].settings != settings:
+            self._fits[model] = _Fit(settings, fitting.fit_cohort(self.table, self.cohort, model, **settings))
+        return self._fits[model]
+
+
+@lru_cache(maxsize=1)
+def _analysis_of(roles: Roles, modified: int) -> _Analysis:
+    return _Analysis(_read(roles.file, modified), roles)
+
+
+def _analysis(choices: DataChoices) -> _Analysis:
+    return _analysis_of(choices.roles, _modified(choices.roles.file))
+
+
+def _fit(choices: DataChoices, model: str) -> _Fit:
+    return _analysis(choices).fit(model, choices.settings_of(model))
+
+
+def _has_hazards_test(model: str) -> bool:
+    return "cox" in model
 
 
 def _describe(column: pd.Series) -> str:
-    missing = f", {total:,} missing" if (total := int(column.isna().sum())) else ""
     if column.dtype.kind in "iuf":
-        return f"numbers, {column.min():.4g} to {column.max():.4g}{missing}"
-    return f"text: {text.listing(column.dropna().unique(), 3)}{missing}"
+        description = f"numbers, {column.min():.4g} to {column.max():.4g}"
+    else:
+        description = f"text: {text.listing(column.dropna().unique(), 3)}"
+    missing = int(column.isna().sum())
+    if missing:
+        description += f", {missing:,} missing"
+    return description
 
 
-def columns(choices: DataChoices) -> Columns:
-    frame, example = _table(choices), examples.example_named(choices.file)
-    time = choices.time or (example.time if example else guess_column(frame, "time"))
-    event = choices.event or (example.event if example else guess_column(frame, "event"))
-    values = event_values(frame[event]) if event else []
-    described = {str(name): _describe(column) for name, column in frame.items()}
-    covariates = default_covariates(frame, (time, event))[0] if choices.covariates is None else choices.covariates
-    return Columns(len(frame), described, time, event, values[:200], plain_coding(values) is not None, covariates)
-
-
-def _cohort(choices: DataChoices) -> Cohort:
-    roles = {name: getattr(choices, name) for name in ("time", "event", "event_value", "covariates", "categorical")}
-    return build_cohort(_table(choices), **roles)
-
-
-def _fit(choices: DataChoices, model: str) -> fitting.FitResult:
-    return fitting.fit_cohort(_table(choices), _cohort(choices), model, **choices.settings(model))
+def columns(roles: Roles) -> Columns:
+    table = _read(roles.file, _modified(roles.file))
+    if example := examples.example_named(roles.file):
+        time: str | None = roles.time or example.time
+        event: str | None = roles.event or example.event
+    else:
+        time = roles.time or guess_column(table, "time")
+        event = roles.event or guess_column(table, "event")
+    if roles.covariates is None:
+        covariates, _ = default_covariates(table, (time, event))
+    else:
+        covariates = list(roles.covariates)
+    values = event_values(table[event]) if event else []
+    described = {str(name): _describe(column) for name, column in table.items()}
+    return Columns(len(table), described, time, event, values[:200], plain_coding(values) is not None, covariates)
 
 
 def summary(choices: DataChoices) -> FitView:
-    view = views.summary(result := _fit(choices, choices.model))
+    result = _fit(choices, choices.model).result
+    view = views.summary(result)
     view.lines += result.notices
     return view
 
 
 def curve(choices: DataChoices) -> FitView:
-    return views.curve(_table(choices), _cohort(choices), choices.group)
+    analysis = _analysis(choices)
+    return views.curve(analysis.table, analysis.cohort, choices.group)
 
 
 def forest(choices: DataChoices) -> FitView:
-    return views.forest(_fit(choices, choices.model))
+    return views.forest(_fit(choices, choices.model).result)
 
 
 def dense_and_sparse(choices: DataChoices) -> FitView:
-    view = views.dense_and_sparse(_fit(choices, "sparse_cox"))
+    view = views.dense_and_sparse(_fit(choices, SPARSE_MODEL).result)
     view.lines.append(views.AFTER_SELECTION)
     return view
 
 
 def hazards_test(choices: DataChoices) -> FitView:
-    return views.hazards_test(_fit(choices, choices.model if "cox" in choices.model else "cox").proportional_hazards())
+    """The proportional-hazards test of the chosen model, or of the default model if the chosen one has none."""
+    model = choices.model if _has_hazards_test(choices.model) else DEFAULT_MODEL
+    return views.hazards_test(_fit(choices, model).hazards_test)
 
 
 def export(choices: DataChoices, to: Path) -> list[Path]:
-    result, tests = _fit(choices, choices.model), None
-    if "cox" in choices.model and diagnostics.is_quick_to_test(result):
+    fit = _fit(choices, choices.model)
+    tests = None
+    if _has_hazards_test(choices.model) and diagnostics.is_quick_to_test(fit.result):
         with suppress(SurvtuiError):
-            tests = result.proportional_hazards()
-    return tables.export(to, result, result.kaplan_meier(choices.group), tests)
+            tests = fit.hazards_test
+    return tables.export(to, fit.result, fit.result.kaplan_meier(choices.group), tests)
 
 
 def comparison_study(choices: DataChoices) -> str:
-    cohort = _cohort(choices)
+    cohort = _analysis(choices).cohort
     if not cohort.variables:
         raise InputError("choose at least one covariate first")
-    return to_study.comparison_study(cohort, choices.file, choices.event_value)
+    return to_study.comparison_study(cohort, choices.roles.file, choices.roles.event_value)
 
 
 def simulation_study(choices: DataChoices) -> str:
-    return to_study.simulation_study(_fit(choices, choices.model), choices.file, choices.event_value)
+    result = _fit(choices, choices.model).result
+    return to_study.simulation_study(result, choices.roles.file, choices.roles.event_value)

@@ -12,8 +12,8 @@ from survtui import text
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
 from survtui.present.views import FitView
-from survtui.study.catalog import FIT_MODELS, MODELS
-from survtui.tui.data_choices import Columns, DataChoices
+from survtui.tui.data_choices import Columns, DataChoices, Roles
+from survtui.tui.data_models import ModelSetting, listed_settings, model_choices
 from survtui.tui.deferred import data_jobs
 from survtui.tui.dialogs import Pick, PickFile
 from survtui.tui.editing import Editing
@@ -30,7 +30,7 @@ _JOBS: dict[str, Callable[[DataChoices], FitView]] = {
     "Sparse": data_jobs.dense_and_sparse,
     "PH test": data_jobs.hazards_test,
 }
-_SETTINGS = {
+_CHOICES = {
     "file": "The data",
     "time": "Time to event or censoring",
     "event": "Whether the event happened",
@@ -39,13 +39,11 @@ _SETTINGS = {
     "categorical": "Numbers to be read as levels",
     "group": "One curve for each value",
     "model": "The model to fit",
-    "ties": "For the Cox models",
-    "size": "Of the sparse model",
-    "force": "Always kept by the sparse model",
 }
 _SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".dta"}
 _NO_FILE = "Press o to open a CSV, TSV, Excel or Stata file, or one of the example data sets."
 _NONE = "(none)"
+_VALUE_WIDTH = 26
 
 
 class DataPage(Page):
@@ -91,12 +89,13 @@ class DataPage(Page):
     def _missing(self) -> str | None:
         choices, columns = self._choices, self._columns
         assert choices and columns
-        needed = {
-            "time": choices.time,
-            "event": choices.event,
-            "event_value": choices.event_value or columns.event_is_plain,
-        }
-        return next((name for name, given in needed.items() if not given), None)
+        if not choices.roles.time:
+            return "time"
+        if not choices.roles.event:
+            return "event"
+        if not (choices.roles.event_value or columns.event_is_plain):
+            return "event_value"
+        return None
 
     @flow
     async def action_open(self) -> None:
@@ -108,7 +107,7 @@ class DataPage(Page):
     async def _open(self, file: str) -> None:
         self._show_message(f"Reading {file}…")
         try:
-            await self._adopt(DataChoices(file))
+            await self._adopt(DataChoices(Roles(file)))
         except SurvtuiError as error:
             self._show_message(f"{error}\n{_NO_FILE}")
             return
@@ -117,8 +116,9 @@ class DataPage(Page):
         self.show_tab("Columns" if self._missing() else "Summary")
 
     async def _adopt(self, choices: DataChoices) -> None:
-        columns = await self.app.helper.call(data_jobs.columns, choices)
-        self._choices, self._columns = replace(choices, time=columns.time, event=columns.event), columns
+        self._columns = await self.app.helper.call(data_jobs.columns, choices.roles)
+        roles = replace(choices.roles, time=self._columns.time, event=self._columns.event)
+        self._choices = replace(choices, roles=roles)
 
     async def _ask_what_is_missing(self) -> None:
         while missing := self._missing():
@@ -129,55 +129,67 @@ class DataPage(Page):
     def _dialog(self, name: str) -> Pick:
         choices, columns = self._choices, self._columns
         assert choices and columns
-        others = {
-            column: kind for column, kind in columns.described.items() if column not in (choices.time, choices.event)
-        }
-        in_model = {column: columns.described[column] for column in columns.covariates}
-        criteria = {"ebic": "Chosen by the extended BIC", "bic": "Chosen by BIC", "cv": "Chosen by cross-validation"}
-        options: dict[str, dict[str, str]] = {
-            "time": columns.described,
-            "event": {column: kind for column, kind in columns.described.items() if column != choices.time},
-            "event_value": dict.fromkeys(columns.event_values, ""),
-            "covariates": others,
-            "group": {_NONE: "", **others},
-            "model": {model: MODELS[model].help for model in FIT_MODELS if model != "kaplan_meier"},
-            "ties": {"efron": "", "breslow": ""},
-            "size": criteria | {str(size + 1): "" for size in range(min(len(in_model), 500))},
-        }
-        current = columns.covariates if name == "covariates" else getattr(choices, name)
-        question = (
-            f"Which value of {choices.event} marks an event?"
-            if name == "event_value"
-            else f"{name.capitalize()}: {_SETTINGS[name].lower()}"
-        )
-        return Pick(
-            question, options.get(name, in_model), str(current), ticked=current if isinstance(current, list) else None
-        )
+        roles = choices.roles
+        question = f"{name.capitalize()}: {_CHOICES[name].lower()}"
+
+        def columns_but(*taken: str | None) -> dict[str, str]:
+            return {column: kind for column, kind in columns.described.items() if column not in taken}
+
+        match name:
+            case "time":
+                return Pick(question, columns.described, roles.time or "")
+            case "event":
+                return Pick(question, columns_but(roles.time), roles.event or "")
+            case "event_value":
+                values = dict.fromkeys(columns.event_values, "")
+                return Pick(f"Which value of {roles.event} marks an event?", values, roles.event_value or "")
+            case "covariates":
+                return Pick(question, columns_but(roles.time, roles.event), ticked=columns.covariates)
+            case "categorical":
+                in_model = {column: columns.described[column] for column in columns.covariates}
+                return Pick(question, in_model, ticked=roles.categorical)
+            case "group":
+                return Pick(question, {_NONE: "", **columns_but(roles.time, roles.event)}, choices.group or "")
+        return Pick(question, model_choices(), choices.model)
 
     async def _change(self, name: str) -> bool:
+        """Ask for one of the _CHOICES. False if the user cancelled."""
         answer = await self.ask(self._dialog(name))
         if answer is None or not self._choices:
             return False
-        changes: dict[str, Any] = {
-            name: int(answer) if name == "size" and answer.isdecimal() else None if answer == _NONE else answer
-        }
-        if name in ("time", "event") and self._choices.covariates:
-            changes["covariates"] = [column for column in self._choices.covariates if column != answer]
-        if name == "event":
-            changes["event_value"] = None
-        await self._adopt(replace(self._choices, **changes))
+        if name == "model":
+            self._choices = replace(self._choices, model=answer)
+        elif name == "group":
+            self._choices = replace(self._choices, group=None if answer == _NONE else answer)
+        else:
+            await self._adopt(replace(self._choices, roles=_with_role(self._choices.roles, name, answer)))
         return True
+
+    async def _change_setting(self, choices: DataChoices, setting: ModelSetting) -> None:
+        answer = await self.ask(setting.dialog(choices))
+        if answer is not None:
+            self._choices = setting.applied(choices, answer)
+            self.show_tab("Columns")
 
     @flow
     async def action_change(self, name: str = "") -> None:
         if not name and self._tabs.current != "Columns":
             return
-        name = name or list(_SETTINGS)[self._grid.cursor]
-        if name == "file" or not self._choices:
+        if not self._choices:
             self.action_open()
-        elif await self._change(name):
+            return
+        rows: list[str | ModelSetting] = [*_CHOICES, *listed_settings(self._choices.model)]
+        row = name or rows[self._grid.cursor]
+        if isinstance(row, ModelSetting):
+            await self._change_setting(self._choices, row)
+        elif row == "file":
+            self.action_open()
+        elif await self._change(row):
             await self._ask_what_is_missing()
-            self.show_tab("Curve" if name == "group" and self._tabs.current != "Columns" else self._tabs.current)
+            if row == "group" and self._tabs.current != "Columns":
+                self.show_tab("Curve")
+            else:
+                self.show_tab(self._tabs.current)
 
     def on_grid_chosen(self) -> None:
         self.action_change()
@@ -216,18 +228,28 @@ class DataPage(Page):
 
     def _choices_view(self, choices: DataChoices) -> FitView:
         assert self._columns
-        shown = {**vars(choices), "file": Path(choices.file).name, "covariates": self._columns.covariates}
-        if not choices.event_value and self._columns.event_is_plain:
+        roles = choices.roles
+        shown = {
+            "file": Path(roles.file).name,
+            "time": roles.time,
+            "event": roles.event,
+            "event_value": roles.event_value,
+            "covariates": text.listing(self._columns.covariates, 50),
+            "categorical": text.listing(roles.categorical, 50),
+            "group": choices.group,
+            "model": choices.model,
+        }
+        if not roles.event_value and self._columns.event_is_plain:
             shown["event_value"] = "1, true or yes"
-        rows = []
-        for name, meaning in _SETTINGS.items():
-            value = text.listing(shown[name], 50) if isinstance(shown[name], list) else str(shown[name] or "")
-            rows.append([name.replace("_", " "), (value[:25] + "…" if len(value) > 26 else value) or "–", meaning])
-        example = examples.example_named(choices.file)
-        lines = [
-            f"{self._columns.rows:,} rows. Enter changes a choice, and v shows the fit.",
-            *([f"Source: {example.credit}."] if example else []),
-        ]
+        rows = [_row(name, shown[name], meaning) for name, meaning in _CHOICES.items()]
+        for setting in listed_settings(choices.model):
+            meaning = (setting.info.description or "").removesuffix(".")
+            if setting.model != choices.model:
+                meaning = f"Sparse view: {meaning}"
+            rows.append(_row(setting.name, setting.shown(choices), meaning))
+        lines = [f"{self._columns.rows:,} rows. Enter changes a choice, and v shows the fit."]
+        if example := examples.example_named(roles.file):
+            lines.append(f"Source: {example.credit}.")
         return FitView(lines, [["Choice", "Value", ""], *rows])
 
     def on_resize(self) -> None:
@@ -244,8 +266,7 @@ class DataPage(Page):
 
     async def _study(self, job: Callable[[DataChoices], str], suffix: str) -> Editing:
         choices = self._ready()
-        name = Path(choices.file.removeprefix(examples.PREFIX)).stem
-        return Editing(await self.app.helper.call(job, choices), f"{name}-{suffix}")
+        return Editing(await self.app.helper.call(job, choices), f"{_stem(choices)}-{suffix}")
 
     @flow
     async def action_compare(self) -> None:
@@ -262,9 +283,29 @@ class DataPage(Page):
     async def action_export(self) -> None:
         choices = self._ready()
         names = ("kaplan_meier", "proportional_hazards", f"{choices.model}_coefficients", f"{choices.model}_fit")
-        suggestion = Path.cwd() / f"{Path(choices.file.removeprefix(examples.PREFIX)).stem}-fit"
-        if to := await self.ask_path(
-            "Write the tables to this folder", suggestion, lambda path: [path / f"{name}.csv" for name in names]
-        ):
+        suggestion = Path.cwd() / f"{_stem(choices)}-fit"
+        question = "Write the tables to this folder"
+        if to := await self.ask_path(question, suggestion, lambda path: [path / f"{name}.csv" for name in names]):
             written = await self.app.helper.call(data_jobs.export, choices, to)
             self.app.tell(f"Wrote {text.listing(path.name for path in written)} to {to}.")
+
+
+def _with_role(roles: Roles, name: str, answer: Any) -> Roles:
+    if name in ("time", "event") and roles.covariates:
+        roles = replace(roles, covariates=tuple(column for column in roles.covariates if column != answer))
+    if name == "event":
+        roles = replace(roles, event_value=None)
+    if isinstance(answer, list):
+        answer = tuple(answer)
+    return replace(roles, **{name: answer})
+
+
+def _row(name: str, value: str | None, meaning: str) -> list[str]:
+    value = value or "–"
+    if len(value) > _VALUE_WIDTH:
+        value = value[: _VALUE_WIDTH - 1] + "…"
+    return [name.replace("_", " "), value, meaning]
+
+
+def _stem(choices: DataChoices) -> str:
+    return Path(choices.roles.file.removeprefix(examples.PREFIX)).stem
