@@ -40,39 +40,61 @@ class Node(NamedTuple):
     operands: tuple["Node", ...] = ()
 
     def walk(self) -> Iterator["Node"]:
+        """This node and every one below it."""
         yield self
         for operand in self.operands:
             yield from operand.walk()
 
     def names(self) -> set[str]:
+        """The covariates and parameters that it uses."""
         return {node.value for node in self.walk() if node.kind == "name"}
 
 
 def quote_name(name: str) -> str:
-    return name if IDENTIFIER.fullmatch(name) else f"`{name}`"
+    """A name as an expression must write it."""
+    if IDENTIFIER.fullmatch(name):
+        return name
+    return f"`{name}`"
 
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Node:
+    """The tree of an expression, or an InputError that says where it goes wrong."""
     if len(text) > limits.EXPRESSION_LENGTH:
         raise InputError(f"the expression is longer than the limit of {limits.EXPRESSION_LENGTH:,} characters")
     return _Parser(text).whole()
 
 
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+
+def _token_of(match: re.Match[str]) -> _Token:
+    kind = str(match.lastgroup)
+    return _Token(kind, match[kind], match.start(kind))
+
+
 class _Parser:
+    """Recursive descent, from the loosest binding (comparison) to the tightest (atom)."""
+
     def __init__(self, text: str) -> None:
         matches = _TOKEN.finditer(text.replace("−", "-").rstrip())
-        self.tokens = [(kind, m[kind], m.start(kind)) for m in matches if (kind := m.lastgroup)]
-        self.tokens.append(("end", "", len(text)))
-        self.position = self.depth = 0
+        self.tokens = [*map(_token_of, matches), _Token("end", "", len(text))]
+        self.position = 0
+        self.depth = 0
 
     def fail(self, expected: str) -> NoReturn:
         kind, token, at = self.tokens[self.position]
         found = "the end" if kind == "end" else f'"{token}" at character {at + 1}'
-        hint = ". Write decimals with a point" if token == "," and not self.depth else ""
-        raise InputError(f"expected {expected} but found {found}{hint}")
+        message = f"expected {expected} but found {found}"
+        if token == "," and not self.depth:
+            message += ". Write decimals with a point"
+        raise InputError(message)
 
     def take(self, *signs: str) -> str | None:
+        """Move past the next token if it is one of these signs, and return it."""
         kind, token, _ = self.tokens[self.position]
         if kind != "sign" or token not in signs:
             return None
@@ -89,33 +111,45 @@ class _Parser:
 
     def whole(self) -> Node:
         node = self.comparison()
-        if self.tokens[self.position][0] != "end":
+        if self.tokens[self.position].kind != "end":
             self.fail("an operator (+ - * / ^)")
         return node
 
     def comparison(self) -> Node:
-        left = self.chain("+-")
-        if not (sign := self.take(*COMPARISONS)):
+        left = self.sum()
+        sign = self.take(*COMPARISONS)
+        if not sign:
             return left
-        node = Node("call", sign, (left, self.chain("+-")))
+        node = Node("call", sign, (left, self.sum()))
         if self.take(*COMPARISONS):
             raise InputError("comparisons cannot be chained. Write (a < x) * (x < b)")
         return node
 
-    def chain(self, signs: str) -> Node:
-        operands, joins = list[Node](), list[str]()
-        while True:
-            operands.append(self.chain("*/") if signs == "+-" else self.power())
-            if not (sign := self.take(*signs)):
-                return Node("chain", tuple(joins), tuple(operands)) if joins else operands[0]
+    def sum(self) -> Node:
+        return self.chain(self.product, "+", "-")
+
+    def product(self) -> Node:
+        return self.chain(self.power, "*", "/")
+
+    def chain(self, operand: Callable[[], Node], *signs: str) -> Node:
+        operands = [operand()]
+        joins = []
+        while sign := self.take(*signs):
             joins.append(sign)
+            operands.append(operand())
+        if not joins:
+            return operands[0]
+        return Node("chain", tuple(joins), tuple(operands))
 
     def power(self) -> Node:
-        if sign := self.take("-", "+"):
-            operand = self.nested(self.power)
-            return Node("call", "negate", (operand,)) if sign == "-" else operand
+        if self.take("-"):
+            return Node("call", "negate", (self.nested(self.power),))
+        if self.take("+"):
+            return self.nested(self.power)
         base = self.atom()
-        return Node("call", "^", (base, self.nested(self.power))) if self.take("^", "**") else base
+        if self.take("^", "**"):
+            return Node("call", "^", (base, self.nested(self.power)))
+        return base
 
     def atom(self) -> Node:
         if self.take("("):
@@ -124,18 +158,25 @@ class _Parser:
         if kind not in ("number", "name", "text"):
             self.fail("a number, a name or (")
         self.position += 1
-        if kind != "name":
-            return Node(kind, float(token) if kind == "number" else token[1:-1])
-        if not self.take("("):
-            return Node("name", token.strip("`"))
-        if token not in FUNCTIONS:
-            raise InputError(unknown("function", token, FUNCTIONS))
+        if kind == "number":
+            return Node("number", float(token))
+        if kind == "text":
+            return Node("text", token[1:-1])
+        if self.take("("):
+            return self.call(token)
+        return Node("name", token.strip("`"))
+
+    def call(self, function: str) -> Node:
+        if function not in FUNCTIONS:
+            raise InputError(unknown("function", function, FUNCTIONS))
         operands = [self.nested(self.comparison)]
         while self.take(","):
             operands.append(self.nested(self.comparison))
-        if (len(operands) == 1) != (token in _UNARY):
-            raise InputError(f"{token}() takes {'one argument' if token in _UNARY else 'two or more'}")
-        return self.closed(Node("call", token, tuple(operands)))
+        if function in _UNARY and len(operands) > 1:
+            raise InputError(f"{function}() takes one argument")
+        if function in _EXTREMES and len(operands) == 1:
+            raise InputError(f"{function}() takes two or more")
+        return self.closed(Node("call", function, tuple(operands)))
 
     def closed(self, node: Node) -> Node:
         if not self.take(")"):

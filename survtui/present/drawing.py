@@ -2,36 +2,42 @@
 
 import math
 from collections.abc import Sequence
-from itertools import cycle, pairwise
-from typing import Any
+from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
-from rich.cells import cell_len, set_cell_size
+from rich.cells import set_cell_size
 from rich.text import Text
 
 from survtui.arrays import Array
+from survtui.present.axes import axis_line, label_line, range_of, round_ticks
+from survtui.present.canvas import Canvas, Range
 from survtui.present.plots import Line, Plot
 from survtui.text import printable
 
-MARKERS = "●■▲◆▼○□△◇▽"
+_MARKERS = "●■▲◆▼○□△◇▽"
 _BARS = "▁▂▃▄▅▆▇"  # a full block would merge with the line above
-_DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
-_SAMPLE = 20_000
+_HISTOGRAM_VALUES = 20_000
+_DODGE_COLUMNS = 1.3
 
 
 def sparkline(values: Sequence[float] | Array, floor: float | None = None) -> str:
+    """One bar for each value. The lowest bar stands for `floor`, or else for the least value."""
     values = np.asarray(values, float)
     values = values[np.isfinite(values)]
     if not len(values):
         return ""
-    low = values.min() if floor is None else floor
-    span = values.max() - low
-    return "".join(
-        _BARS[level] for level in ((values - low) / span * 6.999 if span > 1e-12 else values * 0 + 3).astype(int)
-    )
+    if floor is None:
+        floor = values.min()
+    span = values.max() - floor
+    if span <= 1e-12:
+        return _BARS[len(_BARS) // 2] * len(values)
+    heights = ((values - floor) / span * (len(_BARS) - 0.001)).astype(int)
+    return "".join(_BARS[height] for height in heights)
 
 
 def running_mean(values: Array, width: int) -> str:
+    """A sparkline of the mean of more and more of the values."""
     values = values[np.isfinite(values)]
     if not len(values):
         return ""
@@ -40,173 +46,150 @@ def running_mean(values: Array, width: int) -> str:
 
 
 def spread(values: Array, width: int) -> str:
-    values = values[:_SAMPLE][np.isfinite(values[:_SAMPLE])]
+    """A histogram, on one line, of the first values."""
+    values = values[:_HISTOGRAM_VALUES]
+    values = values[np.isfinite(values)]
     if not len(values):
         return ""
     span = np.ptp(values)
-    bins = (values - values.min()) / span * (width - 0.001) if span else np.full(len(values), width // 2)
-    return sparkline(np.bincount(bins.astype(int), minlength=width), floor=0)
+    bins = np.full(len(values), width // 2)  # where equal values go
+    if span:
+        bins = ((values - values.min()) / span * (width - 0.001)).astype(int)
+    return sparkline(np.bincount(bins, minlength=width), floor=0)
 
 
 def bar(share: float, width: int) -> str:
+    """A bar that is filled to a share between 0 and 1."""
     return ("■" * round(width * share)).ljust(width, "·")
 
 
 def forest(intervals: list[tuple[float, float, float]], width: int) -> tuple[str, list[str]]:
-    """The scale, and a bar for each interval of a ratio, with a line at 1."""
+    """The scale, and a bar for each (lower limit, ratio, upper limit), with a line at 1."""
     logs = np.log(np.clip(np.array(intervals).reshape(-1, 3), 1e-3, 1e3))
-    low, high = min(logs.min(initial=0), -0.1), max(logs.max(initial=0), 0.1)
-    one, *_ = places = ((np.append(0, logs) - low) / (high - low) * (width - 1)).round().astype(int)
+    low, high = logs.min(initial=-0.1), logs.max(initial=0.1)
+
+    def column_of(log_ratio: Array) -> Array:
+        return ((log_ratio - low) / (high - low) * (width - 1)).round().astype(int)
+
+    (null,) = column_of(np.zeros(1))
     bars = []
-    for start, middle, end in places[1:].reshape(-1, 3):
+    for lower, estimate, upper in column_of(logs):
         cells = [" "] * width
-        cells[one] = "│"
-        cells[start : end + 1] = "─" * (end + 1 - start)
-        cells[start], cells[end] = "├", "┤"
-        if start < one < end:
-            cells[one] = "┼"
-        cells[middle] = "●"
+        cells[null] = "│"
+        cells[lower : upper + 1] = "─" * (upper + 1 - lower)
+        cells[lower], cells[upper] = "├", "┤"
+        if lower < null < upper:
+            cells[null] = "┼"
+        cells[estimate] = "●"
         bars.append("".join(cells))
-    labels = {one: "1", 0: f"{math.exp(low):.2g}", width - 1: f"{math.exp(high):.3g}"}
-    return _spaced(labels, width), bars
+    labels = {null: "1", 0: f"{math.exp(low):.2g}", width - 1: f"{math.exp(high):.3g}"}
+    return label_line(labels, width), bars
 
 
-def _spaced(labels: dict[int, str], width: int) -> str:
-    """Labels centred on their places. One that would touch an earlier one is left out."""
-    placed: list[tuple[int, str]] = []
-    for place, label in labels.items():
-        start = max(0, min(width - cell_len(label), place - cell_len(label) // 2))
-        if all(start > other + cell_len(text) or other > start + cell_len(label) for other, text in placed):
-            placed.append((start, label))
-    line = ""
-    for start, label in sorted(placed):
-        line += " " * (start - cell_len(line)) + label
-    return line
+class _Series(NamedTuple):
+    """A line that is not a guide, and how it is told from the others."""
 
-
-def _limits(parts: list[Array]) -> tuple[float, float]:
-    values = np.concatenate([np.zeros(0), *parts])
-    values = values[np.isfinite(values)].clip(-1e300, 1e300)
-    low, high = (values.min(), values.max()) if len(values) else (0, 1)
-    return (
-        (low, high)
-        if high - low > 1e-9 * max(abs(low), abs(high), 1e-290)
-        else (low - 0.5 - abs(low) / 20, high + 0.5 + abs(high) / 20)
-    )
-
-
-def _round_ticks(low: float, high: float, most: int) -> dict[float, str]:
-    power = 10.0 ** math.floor(math.log10((high - low) / most))
-    step = next(size * power for size in (1, 2, 2.5, 5, 10, 20) if (high - low) / (size * power) <= most)
-    ticks = step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    return {tick: f"{tick + 0.0:.6g}" for tick in ticks.tolist()}
-
-
-class _Canvas:
-    def __init__(self, width: int, height: int, x_range: tuple[float, float], y_range: tuple[float, float]) -> None:
-        self.dots, self.styles = np.zeros((height, width), int), np.full((height, width), "", object)
-        self.marks: dict[tuple[int, int], str] = {}
-        self._x_range, self._y_range = x_range, y_range
-
-    def across(self, x: Array | float) -> Any:
-        return np.interp(x, self._x_range, (0, 2 * self.dots.shape[1] - 1))
-
-    def down(self, y: Array | float) -> Any:
-        return np.interp(y, self._y_range, (4 * self.dots.shape[0] - 1, 0))
-
-    def trace(self, x: Array, y: Array, style: str, dotted: bool = False) -> None:
-        points = np.array([self.across(x), self.down(y)])
-        starts, moves = points[:, :-1], np.diff(points)
-        starts, moves = (each[:, np.isfinite(moves).all(axis=0)] for each in (starts, moves))
-        steps = np.ceil(abs(moves).max(axis=0, initial=0)).astype(int) + 1
-        segment = np.repeat(np.arange(len(steps)), steps)
-        along = (np.arange(len(segment)) - (np.cumsum(steps) - steps)[segment]) / np.maximum(steps - 1, 1)[segment]
-        columns, rows = (starts[:, segment] + moves[:, segment] * along).round().astype(int)
-        if dotted:
-            kept = (columns + rows) % 4 == 0 if moves[0].sum() == 0 else columns % 3 == 0
-            columns, rows = columns[kept], rows[kept]
-        np.bitwise_or.at(self.dots, (rows // 4, columns // 2), _DOT_BITS[rows % 4, columns % 2])
-        self.styles[rows // 4, columns // 2] = style
-
-    def mark(self, x: float, y: float, marker: str, style: str) -> None:
-        if math.isfinite(x) and math.isfinite(y):
-            cell = round(float(self.down(y))) // 4, round(float(self.across(x))) // 2
-            self.marks[cell], self.styles[cell] = marker, style
-
-
-def _mark_line(canvas: _Canvas, line: Line, x: Array, place: float, marker: str, style: str) -> None:
-    if line.error is not None:
-        for at, height in zip(x, line.y):
-            canvas.mark(at, height, marker, style)
-    elif len(x):  # one marker, at a different place on each curve, ties it to the legend without colour
-        index = int(place * len(x)) // 3 * 3 if np.isnan(x).any() else int(place * len(x))
-        canvas.mark(x[index], line.y[index], marker, style)
+    line: Line
+    marker: str
+    colour: str
 
 
 def draw(plot: Plot, width: int, height: int, colours: Sequence[str], muted: str) -> list[Text]:
+    """The plot as lines of text. `muted` is the style of its title, axes and guides."""
     named = [line for line in plot.lines if not line.is_guide]
-    looks = list(zip(named, cycle(MARKERS), cycle(colours)))
-    legend = Text("  ").join(
-        Text.assemble((marker, colour), f" {printable(line.name)}") for line, marker, colour in looks
-    )
-    heading = [Text(printable(plot.title), muted)] if plot.title else []
-    has_legend = len(named) > 1 and bool(plot.x_label)
-    if has_legend and heading and heading[0].cell_len + 3 + legend.cell_len <= width:
-        heading[0] = Text("   ").join([heading[0], legend])
-    elif has_legend:
-        heading.append(legend)
+    series = list(map(_Series, named, cycle(_MARKERS), cycle(colours)))
+    heading = _heading(plot, series, width, muted)
     rows = height - len(heading) - 2
     if rows < 2 or width < 16:
         return [Text("The chart needs a larger window.", muted)]
 
-    errors = [np.nan_to_num(line.error) if line.error is not None else 0 for line in plot.lines]
-    y_range = plot.y_range or _limits(
-        [line.y + sign * error for line, error in zip(plot.lines, errors) for sign in (-1, 1)]
-    )
-    y_ticks = _round_ticks(*y_range, max(2, min(6, rows // 2)))
+    y_range = plot.y_range or _range_with_errors(plot.lines)
+    y_ticks = round_ticks(*y_range, max(2, min(6, rows // 2)))
     margin = max(map(len, y_ticks.values()), default=0)
     columns = max(4, width - margin - 1)
-    low, high = _limits([line.x for line in plot.lines])
-    cell = (high - low) / columns
-    pad = cell * (2 + len(named) / 2) if plot.x_ticks else 0
-    canvas = _Canvas(columns, rows, (low - pad, high + pad), y_range)
+    low, high = range_of([line.x for line in plot.lines])
+    x_ticks = plot.x_ticks or round_ticks(low, high, max(3, columns // 10))
 
+    # Methods that agree at the levels of a factor would hide each other, so each is set a little to the side.
+    column_width = (high - low) / columns
+    padding = dodge = 0.0
+    if plot.x_ticks:
+        padding = column_width * (2 + len(series) / 2)
+        if plot.x_label:
+            dodge = _DODGE_COLUMNS * column_width
+    canvas = Canvas(columns, rows, (low - padding, high + padding), y_range)
     for line in plot.lines:
         if line.is_guide:
             canvas.trace(line.x, line.y, muted, dotted=True)
-    # Methods that agree would hide each other, so each is set a little to the side.
-    shifted = [
-        line.x + (1.3 * cell * (i - (len(named) - 1) / 2) if plot.x_ticks and plot.x_label else 0)
-        for i, line in enumerate(named)
-    ]
-    for (line, _, colour), x in zip(looks, shifted):
+    _draw_series(canvas, series, dodge)
+    body = _rows_with_y_axis(canvas, y_ticks, margin, muted)
+    return [*heading, *body, *_x_axis(canvas, x_ticks, plot.x_label, margin, muted)]
+
+
+def _heading(plot: Plot, series: list[_Series], width: int, muted: str) -> list[Text]:
+    """The title and the legend, on one line if they fit."""
+    lines = []
+    if plot.title:
+        lines.append(Text(printable(plot.title), muted))
+    if len(series) > 1 and plot.x_label:
+        entries = (Text.assemble((marker, colour), f" {printable(line.name)}") for line, marker, colour in series)
+        lines.append(Text("  ").join(entries))
+    if len(lines) == 2:
+        joined = Text("   ").join(lines)
+        if joined.cell_len <= width:
+            return [joined]
+    return lines
+
+
+def _range_with_errors(lines: list[Line]) -> Range:
+    heights = []
+    for line in lines:
+        if line.error is None:
+            heights.append(line.y)
+        else:
+            error = np.nan_to_num(line.error)
+            heights += [line.y - error, line.y + error]
+    return range_of(heights)
+
+
+def _draw_series(canvas: Canvas, series: list[_Series], dodge: float) -> None:
+    """Bands first, then lines, then markers, so that each covers the one before."""
+    middle = (len(series) - 1) / 2
+    dodged = [each.line.x + dodge * (index - middle) for index, each in enumerate(series)]
+    for (line, _, colour), x in zip(series, dodged):
         for edge in line.band or ():
             canvas.trace(x, edge, colour, dotted=True)
-    for (line, _, colour), x in zip(looks, shifted):
+    for (line, _, colour), x in zip(series, dodged):
         canvas.trace(x, line.y, colour)
         if line.error is not None:
-            canvas.trace(np.repeat(x, 3), (line.y[:, None] + line.error[:, None] * [-1, 1, math.nan]).ravel(), colour)
-    for index, ((line, marker, colour), x) in enumerate(zip(looks, shifted)):
-        if len(named) > 1 or line.error is not None:
-            _mark_line(canvas, line, x, (index + 1) / (len(named) + 1), marker, colour)
+            error_bars = line.y[:, None] + line.error[:, None] * [-1, 1, math.nan]
+            canvas.trace(np.repeat(x, 3), error_bars.ravel(), colour)
+    for number, ((line, marker, colour), x) in enumerate(zip(series, dodged), 1):
+        if line.error is not None:
+            for point in zip(x, line.y):
+                canvas.mark(*point, marker, colour)
+        elif len(series) > 1 and len(x):
+            # One marker, at a different place on each curve, ties it to the legend without colour.
+            index = int(number / (len(series) + 1) * len(x))
+            if np.isnan(x).any():
+                index -= index % 3  # the line is made of intervals: two ends and a NaN for each
+            canvas.mark(x[index], line.y[index], marker, colour)
 
-    labels = {round(float(canvas.down(tick))) // 4: label for tick, label in y_ticks.items()}
-    lines = list(heading)
-    for row in range(rows):
-        lines.append(
-            text := Text.assemble((labels.get(row, "").rjust(margin) + ("┤" if row in labels else "│"), muted))
-        )
-        for column, dots in enumerate(canvas.dots[row].tolist()):
-            text.append(
-                canvas.marks.get((row, column), chr(0x2800 + dots) if dots else " "), canvas.styles[row, column]
-            )
-    x_ticks = plot.x_ticks or _round_ticks(low, high, max(3, columns // 10))
-    places = {round(float(canvas.across(tick))) // 2: printable(label)[:24] for tick, label in x_ticks.items()}
-    axis = "".join("┬" if column in places else "─" for column in range(columns))
-    if plot.x_label and cell_len(name := f" {printable(plot.x_label)} ") < columns // 2 + 4:
-        gaps = sorted([0, *places, columns])
-        start, end = max(pairwise(gaps), key=lambda gap: (gap[1] - gap[0] > cell_len(name), gap[0]))
-        at = max(0, min(columns - cell_len(name), (start + end + 1 - cell_len(name)) // 2))
-        axis = axis[:at] + name + axis[at + cell_len(name) :]
-    ticks = set_cell_size(_spaced(places, columns), columns)
-    return [*lines, Text(f"{' ' * margin}└{axis}", muted), Text(f"{' ' * (margin + 1)}{ticks}", muted)]
+
+def _rows_with_y_axis(canvas: Canvas, ticks: dict[float, str], margin: int, muted: str) -> list[Text]:
+    labels = {canvas.row_of(tick): label for tick, label in ticks.items()}
+    lines = []
+    for row in range(canvas.rows):
+        axis = f"{labels[row]}┤" if row in labels else "│"
+        line = Text.assemble((axis.rjust(margin + 1), muted))
+        canvas.append_row(row, line)
+        lines.append(line)
+    return lines
+
+
+def _x_axis(canvas: Canvas, ticks: dict[float, str], name: str, margin: int, muted: str) -> list[Text]:
+    labels = {canvas.column_of(tick): printable(label)[:24] for tick, label in ticks.items()}
+    axis = axis_line(labels, printable(name), canvas.columns)
+    below = set_cell_size(label_line(labels, canvas.columns), canvas.columns)
+    indent = " " * margin
+    return [Text(f"{indent}└{axis}", muted), Text(f"{indent} {below}", muted)]

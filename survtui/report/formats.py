@@ -50,11 +50,8 @@ def as_html(parts: list[Part], place: Place) -> str:
 
     title = tag("title", next(part.text for part in parts if isinstance(part, Heading)))
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">{title}<style>{_CSS}</style>'
-    return (
-        f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n'
-        + "\n".join(map(render, parts))
-        + "\n</body></html>\n"
-    )
+    body = "\n".join(map(render, parts))
+    return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
 
 
 def _markdown_text(text: str) -> str:
@@ -90,13 +87,21 @@ _LATEX_SIGNS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*"},  # after \\ or \item these would be read as options
     **{sign: f"{sign}{{}}" for sign in "-,"},  # no ligatures
-    **{
-        sign: f"\\text{name}{{}}"
-        for sign, name in zip(
-            '\\~^<>|"`', ["backslash", "asciitilde", "asciicircum", "less", "greater", "bar", "quotedbl", "asciigrave"]
-        )
-    },
-    **{sign: f"$\\{name}$" for sign, name in zip("±×≤≥≠≈∞", ["pm", "times", "leq", "geq", "neq", "approx", "infty"])},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "≠": r"$\neq$",
+    "≈": r"$\approx$",
+    "∞": r"$\infty$",
     "−": "$-$",
     "–": "--",
     "—": "---",
@@ -133,6 +138,15 @@ def _latex_text(text: str) -> str:
     return "".join(map(_latex_character, " ".join(printable(text).split())))
 
 
+def _latex_font_size(rows: list[list[str]]) -> str:
+    width = sum(max(map(len, column)) + 2 for column in zip(*rows))
+    if width < 100:
+        return "small"
+    if width < 135:
+        return "scriptsize"
+    return "tiny"
+
+
 def as_latex(parts: list[Part], place: Place) -> str:
     def render(part: Part) -> str:
         match part:
@@ -150,9 +164,7 @@ def as_latex(parts: list[Part], place: Place) -> str:
                 return f"\\texttt{{{_latex_text(text)}}}"
             case Table(caption, rows):
                 head, *body = (" & ".join(map(_latex_text, cells)) + " \\\\" for cells in rows)
-                width = sum(max(map(len, column)) + 2 for column in zip(*rows))
-                size = "small" if width < 100 else "scriptsize" if width < 135 else "tiny"
-                start = f"{{\\{size}\\begin{{longtable}}{{{'l' * len(rows[0])}}}"
+                start = f"{{\\{_latex_font_size(rows)}\\begin{{longtable}}{{{'l' * len(rows[0])}}}"
                 rule = f"\\toprule {head} \\midrule"
                 title = f"\\caption{{{_latex_text(caption)}}} \\\\ {rule} \\endfirsthead {rule} \\endhead"
                 return "\n".join([start, title, *body, "\\bottomrule\\end{longtable}}"])

@@ -24,7 +24,8 @@ def write_report(results: Results, path: Path) -> Path:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"{path}: a report's name must end in .html, .md or .tex")
     render, kind = _FORMATS[path.suffix.lower()]
-    folder, numbers = re.sub(r"[^A-Za-z0-9-]", "-", path.stem) + "-figures", itertools.count(1)
+    folder = re.sub(r"[^A-Za-z0-9-]", "-", path.stem) + "-figures"
+    numbers = itertools.count(1)
 
     def place(figure: Figure) -> str:
         picture = io.BytesIO()

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -14,30 +14,16 @@ from survtui.text import unknown
 Key: TypeAlias = tuple[str, ...]
 
 _CSV_COLUMNS = {
-    *[
-        "scenario",
-        "rep",
-        "method",
-        "versus",
-        "term",
-        "stat",
-        "est",
-        "mcse",
-        "se",
-        "n_ok",
-        "n_failed",
-        "metric",
-        "value",
-        "true",
-        "estimate",
-    ],
-    *["status", "message", "replicates", "censored", "solved_time", "horizon"],
-}
+    "scenario", "rep", "method", "versus", "term", "stat", "est", "mcse", "se", "n_ok", "n_failed", "metric",
+    "value", "true", "estimate", "status", "message", "replicates", "censored", "solved_time", "horizon",
+}  # fmt: skip
 UNVARIED = ("data.file", "evaluate.metrics", "evaluate.compare", "evaluate.precision")
 
 
 @dataclass(frozen=True)
 class Factor:
+    """`changes` has, for each level, the settings that it gives. A labelled factor names its levels itself."""
+
     name: str
     levels: tuple[str | float, ...]
     changes: tuple[dict[Key, Any], ...]
@@ -45,6 +31,7 @@ class Factor:
 
     @property
     def column(self) -> str:
+        """Its heading in results."""
         return self.name.replace(".", "_")
 
     def varied_keys(self) -> set[Key]:
@@ -57,7 +44,11 @@ def split_key(dotted: str) -> Key:
     if table in ("methods", "covariates"):
         name, _, last = rest.rpartition(".")
         return tuple(part for part in (table, name, last) if part)
-    return (table, *rest.split(".", 1 if table == "evaluate" else 0)) if rest else (table,)
+    if not rest:
+        return (table,)
+    if table == "evaluate":
+        return (table, *rest.split(".", 1))
+    return (table, rest)
 
 
 def leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -69,8 +60,8 @@ def leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
             yield prefix + key, value
 
 
-def is_labelled(name: str, entry: object) -> bool:
-    if not isinstance(entry, dict) or not all(isinstance(level, dict) for level in entry.values()):
+def _is_labelled(name: str, entry: dict[str, Any]) -> bool:
+    if not all(isinstance(level, dict) for level in entry.values()):
         return False
     # `censoring.light = { "censoring.time" = 5 }` is a level; `methods.ann.hidden = [3, 5]` is a key.
     keys = (key for level in entry.values() for key, _ in leaves(level))
@@ -80,40 +71,51 @@ def is_labelled(name: str, entry: object) -> bool:
 def _entries(vary: dict[str, Any]) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     for name, entry in vary.items():
-        nested = isinstance(entry, dict) and not is_labelled(name, entry)
-        entries.update(leaves(entry, f"{name}.") if nested else [(name, entry)])
+        if isinstance(entry, dict) and not _is_labelled(name, entry):
+            entries.update(leaves(entry, f"{name}."))
+        else:
+            entries[name] = entry
     return entries
 
 
 def entries_of(vary: dict[str, Any], text: str) -> dict[str, Any]:
     """Each factor's name and entry, in the order of the file."""
     entries = _entries(vary)
-    if set(entries) != set(vary):
-        # A TOML parser gathers unquoted keys under their first part, which loses their order.
-        from survtui.study.key_order import written_order
+    if set(entries) == set(vary):
+        return entries
+    # A TOML parser gathers unquoted keys under their first part, which loses their order.
+    from survtui.study.key_order import written_order
 
-        order = written_order(text, "vary")
-        rank = {name: next(i for i, key in enumerate(order) if f"{key}.".startswith(f"{name}.")) for name in entries}
-        entries = dict(sorted(entries.items(), key=lambda item: rank[item[0]]))
-    return entries
+    order = written_order(text, "vary")
+
+    def first_written(name: str) -> int:
+        return next(position for position, key in enumerate(order) if f"{key}.".startswith(f"{name}."))
+
+    return {name: entries[name] for name in sorted(entries, key=first_written)}
 
 
 def read_factors(vary: object, text: str) -> tuple[Factor, ...]:
+    """The checked factors of a `vary` table. `text` is the whole study, which gives their order."""
     if not isinstance(vary, dict):
         raise StudyError("vary", "must be a table")
     total = math.prod(len(entry) for entry in _entries(vary).values() if isinstance(entry, list | dict))
     if total > limits.SCENARIOS:
         raise StudyError("vary", f"{min(total, 10**18):,} scenarios are more than the limit of {limits.SCENARIOS:,}")
     factors = tuple(_factor(name, entry) for name, entry in entries_of(vary, text).items())
-    owners: dict[Sequence[str], Factor] = {}
-    for factor in factors:
-        if factor.column in _CSV_COLUMNS:
-            raise StudyError(f"vary.{factor.name}", "is the name of a results column. Choose another")
-        for claim in (factor.column, *factor.varied_keys()):
-            if owners.setdefault(claim, factor) is not factor:
-                what = claim if isinstance(claim, str) else ".".join(claim)
-                raise StudyError(f"vary.{factor.name}", f"{what} is already set by the factor {owners[claim].name}")
+    _check_no_overlap(factors)
     return factors
+
+
+def _check_no_overlap(factors: tuple[Factor, ...]) -> None:
+    owners: dict[Key, str] = {}  # by column name, which is a key of one part, and by varied key
+    for factor in factors:
+        where = f"vary.{factor.name}"
+        if factor.column in _CSV_COLUMNS:
+            raise StudyError(where, "is the name of a results column. Choose another")
+        for key in ((factor.column,), *factor.varied_keys()):
+            if key in owners:
+                raise StudyError(where, f"{'.'.join(key)} is already set by the factor {owners[key]}")
+            owners[key] = factor.name
 
 
 def _factor(name: str, entry: Any) -> Factor:
@@ -127,20 +129,25 @@ def _factor(name: str, entry: Any) -> Factor:
     if not isinstance(entry, list) or not entry:
         raise StudyError(where, 'must be a list such as [1, 2, 3], or levels such as NAME.low = { "data.n" = 100 }')
     key = _varied_key(name, where)
-    levels = tuple(
-        value if type(value) in (str, int, float) else json.dumps(value, default=str, ensure_ascii=False)
-        for value in entry
-    )
+    levels = tuple(map(_level_of, entry))
     if len(set(levels)) < len(levels):
         raise StudyError(where, "lists a value twice")
     return Factor(name, levels, tuple({key: value} for value in entry), labelled=False)
 
 
+def _level_of(value: Any) -> str | float:
+    if type(value) in (str, int, float):
+        return value
+    return json.dumps(value, default=str, ensure_ascii=False)
+
+
 def _varied_key(dotted: str, where: str) -> Key:
     key = split_key(dotted)
-    if key[0] not in SCENARIO_TABLES or len(key) < 2:
-        hint = unknown("table", key[0], SCENARIO_TABLES) if key[0] not in SCENARIO_TABLES else "name a key in it"
-        raise StudyError(where, f'a varied setting is written "table.key": {hint}')
+    rule = 'a varied setting is written "table.key"'
+    if key[0] not in SCENARIO_TABLES:
+        raise StudyError(where, f"{rule}: {unknown('table', key[0], SCENARIO_TABLES)}")
+    if len(key) < 2:
+        raise StudyError(where, f"{rule}: name a key in it")
     if dotted in UNVARIED:
         raise StudyError(where, f"{dotted} cannot be varied")
     return key

@@ -12,9 +12,11 @@ def written_order(text: str, table: str) -> list[str]:
 
     def walk(body: list[tuple[Any, Any]], prefix: str) -> Iterator[str]:
         for key, item in body:
-            if key is not None and isinstance(item, AbstractTable) and item:
+            if key is None:  # a comment or a blank line
+                continue
+            if isinstance(item, AbstractTable) and item:
                 yield from walk(item.value.body, f"{prefix}{key.key}.")
-            elif key is not None:
+            else:
                 yield prefix + key.key
 
     keys = walk(tomlkit.parse(text).body, "")

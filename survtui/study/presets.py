@@ -27,16 +27,21 @@ class Preset(NamedTuple):
 
 
 def saved_folder() -> Path:
+    """Where the user's own presets are kept."""
     return paths.data_folder() / "presets"
 
 
 def _files() -> dict[str, Path]:
-    built_in = sorted(BUILT_IN.glob("*.toml"), key=lambda path: ([*_FIRST, path.stem].index(path.stem), path.stem))
-    files = {path.stem: path for path in built_in}
-    return files | {path.stem: path for path in sorted(saved_folder().glob("*.toml")) if path.stem not in files}
+    files = {name: BUILT_IN / f"{name}.toml" for name in _FIRST}
+    for path in sorted(BUILT_IN.glob("*.toml"), key=lambda path: path.stem):
+        files.setdefault(path.stem, path)
+    for path in sorted(saved_folder().glob("*.toml")):
+        files.setdefault(path.stem, path)
+    return files
 
 
 def read_text(path: Path) -> str:
+    """A study file's text, with Unix line ends."""
     try:
         with path.open("rb") as file:
             content = file.read(limits.STUDY_BYTES + 1)
@@ -51,6 +56,7 @@ def read_text(path: Path) -> str:
 
 
 def list_presets() -> list[Preset]:
+    """The built-in presets, and then the saved ones."""
     presets = []
     for name, path in _files().items():
         try:
@@ -62,6 +68,7 @@ def list_presets() -> list[Preset]:
 
 
 def find_study(name_or_path: str | Path) -> Path:
+    """The path of a study file, or else of the preset with this name."""
     path = Path(name_or_path).expanduser()
     if path.is_file():
         return path
@@ -79,7 +86,7 @@ def save_path(name_or_path: str) -> Path:
     """Where a study is saved: a bare name becomes a preset, and anything else is a path."""
     name = name_or_path.strip()
     if "/" in name or name.endswith(".toml"):
-        path = Path(name if name.endswith(".toml") else f"{name}.toml").expanduser().absolute()
+        path = Path(name.removesuffix(".toml") + ".toml").expanduser().absolute()
     elif re.fullmatch(r"\w[\w .-]{0,99}", name):
         path = saved_folder() / f"{name}.toml"
     else:

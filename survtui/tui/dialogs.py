@@ -131,7 +131,9 @@ class Pick(Dialog[Any]):
     def fill(self) -> None:
         def cells(row: int) -> list[str | Text]:
             name = self.shown[row]
-            box = "" if self._ticked is None else "[x] " if name in self._ticked else "[ ] "
+            if self._ticked is None:
+                return [name, self.options[name]]
+            box = "[x] " if name in self._ticked else "[ ] "
             return [box + name, self.options[name]]
 
         self.grid.show(["", ""], len(self.shown), cells)
@@ -178,7 +180,10 @@ class Pick(Dialog[Any]):
         self._toggle(self.shown)
 
     def on_grid_chosen(self) -> None:
-        self.action_choose() if self._ticked is None else self.action_tick()
+        if self._ticked is None:
+            self.action_choose()
+        else:
+            self.action_tick()
 
     def action_choose(self) -> None:
         self._catch_up()

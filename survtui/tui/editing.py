@@ -57,6 +57,11 @@ class Editing:
 
     def rescue(self) -> None:
         """Keep unsaved edits as a preset, when there is nobody left to ask."""
-        if self.is_changed:
-            names = (f"{self.name}-recovered{'' if number == 1 else f'-{number}'}.toml" for number in range(1, 10_000))
-            self.save(next(path for name in names if not (path := presets.saved_folder() / name).exists()))
+        if not self.is_changed:
+            return
+        path = presets.saved_folder() / f"{self.name}-recovered.toml"
+        number = 1
+        while path.exists():
+            number += 1
+            path = presets.saved_folder() / f"{self.name}-recovered-{number}.toml"
+        self.save(path)

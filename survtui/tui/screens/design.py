@@ -82,7 +82,10 @@ class DesignPage(Page):
         self._show_name()
 
     def _show_name(self) -> None:
-        self.show_subject("unsaved: " * self._editing.is_changed + self._editing.name)
+        if self._editing.is_changed:
+            self.show_subject(f"unsaved: {self._editing.name}")
+        else:
+            self.show_subject(self._editing.name)
 
     async def _rebuild(self, focus: Key | None = None) -> None:
         async with self._building:
@@ -92,8 +95,9 @@ class DesignPage(Page):
             self._show_problems()
             rows = self._form.rows
             self._help.say("")
-            if row := next((row for row in rows if row.field.key == focus), rows[0] if rows else None):
-                self.set_focus(row.input)
+            if rows:
+                wanted = [row for row in rows if row.field.key == focus]
+                self.set_focus((wanted or rows)[0].input)
 
     def _check(self) -> None:
         self._show_name()
@@ -136,11 +140,9 @@ class DesignPage(Page):
             change()
         except Exception as error:  # tomlkit cannot edit every way of writing a table
             editing.draft.replace_text(before)
-            raise (
-                error
-                if isinstance(error, InputError)
-                else InputError(f"{explain(error)}. Ctrl+O opens the file itself")
-            ) from None
+            if isinstance(error, InputError):
+                raise
+            raise InputError(f"{explain(error)}. Ctrl+O opens the file itself") from None
         if editing.draft.text != before:
             if not what or what != self._last_edited:
                 editing.history.append(before)
@@ -181,15 +183,12 @@ class DesignPage(Page):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if row := self._form.row_of(event.widget):
-            factor = row.field.varied_by(self._editing.draft)
-            extra = (
-                f" The factor {factor} overrides it."
-                if factor
-                else " Enter lists the choices."
-                if row.field.choices
-                else ""
-            )
-            self._help.say(row.field.help + extra)
+            help = row.field.help
+            if factor := row.field.varied_by(self._editing.draft):
+                help += f" The factor {factor} overrides it."
+            elif row.field.choices:
+                help += " Enter lists the choices."
+            self._help.say(help)
 
     async def on_input_submitted(self, event: Input.Submitted) -> None:
         if (row := self._form.row_of(event.input)) and row.field.choices:
@@ -213,8 +212,10 @@ class DesignPage(Page):
             target = self._form.rows[place % len(self._form.rows)]
             self.set_focus(target.input, scroll_visible=False)
             self._form.scroll_to_widget(target, animate=False)
-            if target is self._form.rows[0] or target is self._form.rows[-1]:
-                (self._form.scroll_home if target is self._form.rows[0] else self._form.scroll_end)(animate=False)
+            if target is self._form.rows[0]:
+                self._form.scroll_home(animate=False)
+            elif target is self._form.rows[-1]:
+                self._form.scroll_end(animate=False)
 
     async def action_leave_field(self) -> None:
         await self._commit(self._form.row_of(self.focused))
@@ -272,28 +273,29 @@ class DesignPage(Page):
         names = (stem if number == 1 else f"{stem}_{number}" for number in range(1, 100_000))
         return next(name for name in names if self._editing.draft.get((table, name)) is None)
 
+    async def _ask_what_to_add(self, section: str) -> tuple[Key, object] | None:
+        if section == "Methods":
+            if model := await self.ask(Pick("Add which model?", forms.model_choices())):
+                return ("methods", self._unused("methods", model.split(".")[-1])), {"model": model}
+        elif section == "Covariates":
+            if law := await self.ask(Pick("Add a covariate of which law?", forms.law_choices(COVARIATE_LAWS))):
+                return ("covariates", self._unused("covariates", "z")), {"law": law}
+        elif section == "Study":
+            if name := await self.ask(Prompt("Name of the new parameter")):
+                return ("parameters", self._unused("parameters", name)), 0
+        elif section == "Factors":
+            if names := await self.ask(Prompt("The factor and its new level, as in hazard.strong", read=_level_names)):
+                return ("vary", *names), self._editing.draft.get(("vary", *names)) or {}
+        else:
+            raise InputError("Ctrl+N adds to the sections Study, Covariates, Methods and Factors.")
+        return None
+
     @flow
     async def action_add(self) -> None:
         await self._finish_typing()
-        section, draft = self._tabs.current, self._editing.draft
-        if section not in ("Study", "Covariates", "Methods", "Factors"):
-            raise InputError("Ctrl+N adds to the sections Study, Covariates, Methods and Factors.")
-        key: Key = ()
-        value: object = None
-        if section == "Methods" and (model := await self.ask(Pick("Add which model?", forms.model_choices()))):
-            key, value = ("methods", self._unused("methods", model.split(".")[-1])), {"model": model}
-        elif section == "Covariates" and (
-            law := await self.ask(Pick("Add a covariate of which law?", forms.law_choices(COVARIATE_LAWS)))
-        ):
-            key, value = ("covariates", self._unused("covariates", "z")), {"law": law}
-        elif section == "Study" and (name := await self.ask(Prompt("Name of the new parameter"))):
-            key, value = ("parameters", self._unused("parameters", name)), 0
-        elif section == "Factors" and (
-            names := await self.ask(Prompt("The factor and its new level, as in hazard.strong", read=_level_names))
-        ):
-            key, value = ("vary", *names), draft.get(("vary", *names)) or {}
-        if key:
-            self._change((), partial(draft.put, key, value))
+        if addition := await self._ask_what_to_add(self._tabs.current):
+            key, value = addition
+            self._change((), partial(self._editing.draft.put, key, value))
             await self._rebuild(key)
 
     @flow
@@ -304,9 +306,10 @@ class DesignPage(Page):
         key = row.field.key
         if key[0] in ("covariates", "methods"):
             self._change((), partial(draft.remove, *key[:2]))
+        elif key[0] == "vary" and len(key) > 2 and len(draft.table(key[:2])) != 1:  # one of several levels
+            self._change((), partial(draft.put, key, None))
         elif key[0] == "vary":
-            is_whole = len(key) == 2 or len(draft.get(key[:2]) or ()) == 1
-            self._change((), partial(draft.put_factor, key[1], None) if is_whole else partial(draft.put, key, None))
+            self._change((), partial(draft.put_factor, key[1], None))
         else:
             self._change((), partial(row.field.write, draft, ""))
         self.app.tell("Removed. Ctrl+Z brings it back.")

@@ -44,29 +44,22 @@ class InspectScreen(AppScreen):
         self._waiting = ""
 
     def compose(self) -> ComposeResult:
-        self._heading, self._tabs, self._notes = (
-            Plain(id="heading"),
-            Tabs(_VIEWS, "Scores", id="views"),
-            Plain(id="notes"),
-        )
-        self._grid, self._chart = Grid(snug=True), Chart()
-        yield from (
-            self._heading,
-            self._tabs,
-            self._grid,
-            self._chart,
-            self._notes,
-            Footer(compact=True, show_command_palette=False),
-        )
+        self._heading = Plain(id="heading")
+        self._tabs = Tabs(_VIEWS, "Scores", id="views")
+        self._grid = Grid(snug=True)
+        self._chart = Chart()
+        self._notes = Plain(id="notes")
+        yield from (self._heading, self._tabs, self._grid, self._chart, self._notes)
+        yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self._load()
 
     def _load(self) -> None:
-        where = scenario_name(self._run.results.manifest.factors, self._scenario.info.levels)
-        self._heading.say(
-            f"Replicate {self._replicate:,} of scenario {self._scenario.index + 1}{f': {where}' if where else ''}"
-        )
+        heading = f"Replicate {self._replicate:,} of scenario {self._scenario.index + 1}"
+        if where := scenario_name(self._run.results.manifest.factors, self._scenario.info.levels):
+            heading += f": {where}"
+        self._heading.say(heading)
         self._inspected, self._waiting = None, "Drawing and fitting it again…"
         self.show_tab(self._tabs.current)
         self.work_on(self._fetch)
@@ -86,30 +79,44 @@ class InspectScreen(AppScreen):
             self.show_tab(self._tabs.current)
 
     def show_tab(self, name: str) -> None:
-        found = self._inspected
         self._tabs.current, self._tabs.trail = name, ""
         self._tabs.redraw()
         self._chart.display = name in ("Kaplan-Meier", "ROC")
         self._grid.display = not self._chart.display
         if self._chart.display:
-            plot = found and (found.roc if name == "ROC" else found.curve)
-            self._chart.show(
-                *[plot] if plot else [], hint="ROC curves need test rows and fitted models." if found else self._waiting
-            )
+            self._show_plot(name)
         else:
-            self._grid.hint = "No fitted method here has any." if found else self._waiting
-            tables = {"Scores": found.scores, "Data": found.data, "Coefficients": found.coefficients} if found else {}
-            self._grid.show_table(tables.get(name, []), frozen=2 if name == "Data" else 1)
-            self._grid.focus()
+            self._show_table(name)
         self.on_grid_moved()
 
-    def on_grid_moved(self) -> None:
-        found, lines = self._inspected, []
+    def _show_plot(self, name: str) -> None:
+        found = self._inspected
+        if not found:
+            self._chart.show(hint=self._waiting)
+        elif name == "Kaplan-Meier":
+            self._chart.show(found.curve)
+        elif found.roc:
+            self._chart.show(found.roc)
+        else:
+            self._chart.show(hint="ROC curves need test rows and fitted models.")
+
+    def _show_table(self, name: str) -> None:
+        found = self._inspected
         if found:
-            message = (
-                found.scores[self._grid.cursor + 1][-1] if self._tabs.current == "Scores" and self._grid.count else ""
-            )
-            lines = [message, found.facts, *found.notes]
+            self._grid.hint = "No fitted method here has any."
+            tables = {"Scores": found.scores, "Data": found.data, "Coefficients": found.coefficients}
+            self._grid.show_table(tables[name], frozen=2 if name == "Data" else 1)
+        else:
+            self._grid.hint = self._waiting
+            self._grid.show_table([])
+        self._grid.focus()
+
+    def on_grid_moved(self) -> None:
+        lines = []
+        if found := self._inspected:
+            if self._tabs.current == "Scores" and self._grid.count:
+                lines.append(found.scores[self._grid.cursor + 1][-1])  # the row's message, whole
+            lines += [found.facts, *found.notes]
         self._notes.say("\n".join(filter(None, lines)))
 
     def on_tabs_clicked(self, event: Tabs.Clicked) -> None:
@@ -130,7 +137,9 @@ class InspectScreen(AppScreen):
         scenarios, here = self._run.results.scenarios, self._scenario.index
         for turn, scenario in enumerate([*scenarios[here:], *scenarios[: here + 1]]):
             failed = scenario.failed_replicates()
-            if len(failed := failed[failed > self._replicate] if turn == 0 else failed):
+            if turn == 0:
+                failed = failed[failed > self._replicate]
+            if len(failed):
                 self._scenario, self._replicate = scenario, int(failed[0])
                 return self._load()
         return self.app.tell("No replicate has failed.")

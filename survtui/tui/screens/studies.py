@@ -157,10 +157,8 @@ class StudiesPage(Page):
     @flow
     async def action_delete(self) -> None:
         if run := self._run:
-            if (
-                await self.ask(Ask(f"Delete the run in {run.folder.path}, with its results?", "Cancel", "Delete"))
-                == "Delete"
-            ):
+            question = f"Delete the run in {run.folder.path}, with its results?"
+            if await self.ask(Ask(question, "Cancel", "Delete")) == "Delete":
                 await asyncio.to_thread(registry.delete_run, run.folder)
                 if self.app.following and self.app.following.folder.path == run.folder.path:
                     self.app.following = None

@@ -17,11 +17,9 @@ class FieldRow(Vertical):
         self.needs_rebuild = False
         factor = field.varied_by(draft)
         self.input = LineInput(self.written, f"set by {factor}" if factor else field.default)
-        self._label, self._sign, self._error = (
-            Plain(field.label, classes="label"),
-            Plain(classes="sign"),
-            Plain(classes="error"),
-        )
+        self._label = Plain(field.label, classes="label")
+        self._sign = Plain(classes="sign")
+        self._error = Plain(classes="error")
         self._label.styles.width = label_width
         self.show_state(draft, "")
 
@@ -31,7 +29,12 @@ class FieldRow(Vertical):
 
     def show_state(self, draft: Draft, problem: str) -> None:
         levels = draft.factors().get(self.field.dotted)
-        self._sign.say(f"×{len(levels)}" if isinstance(levels, list) else "▾" if self.field.choices else "")
+        if isinstance(levels, list):
+            self._sign.say(f"×{len(levels)}")
+        elif self.field.choices:
+            self._sign.say("▾")
+        else:
+            self._sign.say("")
         problem = self.typing_problem or self.field.problem(draft) or problem
         self._error.say(f"✗ {problem}")
         self._error.display = bool(problem)
@@ -47,7 +50,9 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
         rows, parts = [], list[Plain | FieldRow]()
         for group in groups:
             own = [FieldRow(field, draft, label_width) for field in group.fields]
-            parts += [Plain(group.title, classes="group"), *own] if group.title else own
+            if group.title:
+                parts.append(Plain(group.title, classes="group"))
+            parts += own
             rows += own
         with self.app.batch_update():
             self.rows = []

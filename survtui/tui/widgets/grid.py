@@ -112,9 +112,9 @@ class Grid(Lines, can_focus=True):
             line = joined("▸ " if index == self.cursor else "  ", cells)
             if index == self.cursor and (self.has_focus or self.is_lit):
                 line.stylize(self.look("cursor"))
-            lines.append(
-                line.append((" ┃" if place in thumb else " │") if self.count > room else "", self.look("muted"))
-            )
+            if self.count > room:
+                line.append(" ┃" if place in thumb else " │", self.look("muted"))
+            lines.append(line)
         return lines
 
     def _fitting(self, rows: list[list[Text]], room: int) -> list[tuple[int, int]]:
@@ -131,11 +131,9 @@ class Grid(Lines, can_focus=True):
             if size > room:
                 is_wide_text = size > 24 and room > 12
                 self._is_cut = column != order[-1] or len(columns) > self._frozen or not is_wide_text
-                return (
-                    [*columns, (column, room)]
-                    if is_wide_text or (len(columns) <= self._frozen and room > 0)
-                    else columns
-                )
+                if is_wide_text or (len(columns) <= self._frozen and room > 0):
+                    columns.append((column, room))
+                break
             columns.append((column, size))
             room -= size + _GAP
         return columns

@@ -39,7 +39,16 @@ class Tabs(Lines):
         self._ends: list[tuple[int, str]] = []
 
     def label(self, name: str) -> str:
-        return name + "!" * (name == self.flagged)
+        if name == self.flagged:
+            return f"{name}!"
+        return name
+
+    def _look_of(self, name: str) -> Style:
+        if name == self.flagged:
+            return self.look("bad")
+        if name == self.current:
+            return self.look("accent")
+        return self.look("muted")
 
     def after(self, steps: int) -> str:
         return self.names[(self.names.index(self.current) + steps) % len(self.names)]
@@ -47,11 +56,10 @@ class Tabs(Lines):
     def make_lines(self, width: int, height: int) -> list[Text]:
         line, self._ends = Text.assemble((self._lead, self.look("accent") + Style(bold=True))), []
         for name in self.names:
-            look = self.look("bad" if name == self.flagged else "accent" if name == self.current else "muted")
-            is_current = name == self.current
-            line.append(
-                f"[{self.label(name)}]" if is_current else f" {self.label(name)} ", look + Style(bold=is_current)
-            )
+            if name == self.current:
+                line.append(f"[{self.label(name)}]", self._look_of(name) + Style(bold=True))
+            else:
+                line.append(f" {self.label(name)} ", self._look_of(name) + Style(bold=False))
             self._ends.append((line.cell_len, name))
         trail = Text(printable(self.trail))
         if (room := width - line.cell_len - 2) > 3:
