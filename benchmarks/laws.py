@@ -3,10 +3,12 @@
 import numpy as np
 
 from benchmarks.timing import against, cohort, heading, in_r, ours
+from survtui.editing.changes import edited
 from survtui.editing.forms import NEW_STUDY
-from survtui.engine.preview import sampler_of
+from survtui.engine.preview import source_of
+from survtui.simulate.draws import Draws
 from survtui.simulate.streams import Stream
-from survtui.study.loading import edited, parse_study
+from survtui.study.loading import parse_study
 
 # Each law's settings, R's draw at risk 0, and R's time at the cumulative hazard h.
 PIECEWISE = "{h <- %s; k <- findInterval(h, c(0, .5, 1.5)); c(0, 1, 2)[k] + (h - c(0, .5, 1.5)[k]) / c(.5, 1, 2)[k]}"
@@ -26,12 +28,12 @@ ROOT_FINDING = """mapply(function(x, h) uniroot(function(end) integrate(function
 def compare(label, n, time_table, r_code):
     x, _, _, setup = cohort(n, 1)
     study = parse_study(edited(NEW_STUDY, {"time": {"risk": "0.5 * x", **time_table}, "censoring": None}))
-    truth, rng = sampler_of(study, 1).truth, Stream().named("benchmark")
+    truth, draws = source_of(study, 1).truth, Draws([Stream().named("benchmark")])
     with np.errstate(all="ignore"):
         against(
             label,
             f"{n:,}",
-            own=ours(lambda: truth.draw(x, rng)),
+            own=ours(lambda: truth.draw(x[None], draws)),
             peers=in_r(f"{setup}; n <- {n}; v <- x[, 1]", {"R": r_code}),
         )
 

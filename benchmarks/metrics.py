@@ -38,7 +38,7 @@ def compare(n):
 
     def predictions(*fits):
         rows = fresh()
-        held_out = HeldOut(rows.outcomes, rows.outcomes, horizon, Given(), (time, slice(None)))
+        held_out = HeldOut(rows.data, rows.data, horizon, Given(), time)
         held_out.truth.survival = lambda values, times: np.exp(np.outer(-np.exp(values[0] / 2), times))
         return [Prediction(fit, rows, held_out) for fit in fits]
 

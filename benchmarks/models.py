@@ -11,7 +11,7 @@ from sksurv.util import Surv
 import survtui
 from benchmarks.peers import by_hand
 from benchmarks.timing import against, best, cohort, heading, in_r, ours, rows_maker
-from survtui.methods.base import Context
+from survtui.core.fits import Context
 from survtui.study.catalog import MODELS
 
 SURVREG = {

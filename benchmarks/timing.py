@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from survtui.core.data import SurvivalData
 from survtui.core.design import Design
-from survtui.methods.base import Outcomes, Rows
+from survtui.core.rows import Rows
 
 PEERS = Path(__file__).parent / "peers"
 SURVTUI = [sys.executable, "-m", "survtui"]
@@ -89,7 +90,7 @@ def cohort(n, p, seed=0):
 def rows_maker(x, time_, event):
     """Each call gives fresh rows, so that sorting and scaling are part of what is timed."""
     design = Design.of_all({f"x{i}": None for i in range(len(x))})
-    return lambda: Rows(design, x, Outcomes(time_, event))
+    return lambda: Rows(design, SurvivalData(time_, event, x, latent=time_))
 
 
 def seconds(value):

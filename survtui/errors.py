@@ -1,5 +1,7 @@
 """Errors that reach the user as a message, never as a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -41,6 +43,17 @@ class UnfitData(Failure):
     """The data cannot carry the model at all, which for a user's own file is bad input."""
 
     exit_status = 2
+
+
+@contextmanager
+def at_key(key: str) -> Iterator[None]:
+    """Bad input found inside is the fault of this key of the study."""
+    try:
+        yield
+    except StudyError as error:
+        raise StudyError(key, error.problem) from None
+    except InputError as error:
+        raise StudyError(key, str(error)) from None
 
 
 def explain(error: BaseException) -> str:

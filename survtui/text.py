@@ -35,6 +35,11 @@ def number(value: float | None, digits: int = 4) -> str:
     return "–" if value is None or math.isnan(value) else f"{value:.{digits}g}"
 
 
+def rounded(value: float, digits: int = 6) -> float:
+    """To so many significant digits, for a number that people will read in a study file."""
+    return float(f"{value:.{digits}g}")
+
+
 def p_value(value: float) -> str:
     return "–" if math.isnan(value) else "<0.0001" if value < 1e-4 else f"{value:.4f}"
 

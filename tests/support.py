@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from survtui.core.data import SurvivalData
 from survtui.core.design import Design
+from survtui.core.rows import Rows
 from survtui.editing.changes import edited
 from survtui.engine.replicate import Replicator
 from survtui.evaluate.scoring import HeldOut, Prediction
-from survtui.methods.base import Outcomes, Rows
 from survtui.simulate.calibration import calibrate
 from survtui.study.loading import parse_study
 from survtui.study.presets import list_presets
@@ -59,17 +60,16 @@ def replicate_values(loaded, count, scenario=0):
     chosen = loaded.scenarios[scenario]
     replicator = Replicator(chosen, loaded.seed, calibrate(chosen))
     block = replicator.run(0, count)
-    names = [" ".join(filter(None, series)) for series in replicator.layout.columns]
+    names = [" ".join(filter(None, column.labels)) for column in replicator.layout.columns]
     return {**dict(zip(names, block.values.mean(axis=1).T)), "reasons": block.reasons}
 
 
 def rows(x, time, event):
-    x = np.ascontiguousarray(x, float)
-    return Rows(Design.of_all({f"x{i + 1}": None for i in range(len(x))}), x, outcomes(time, event))
+    return Rows(Design.of_all({f"x{i + 1}": None for i in range(len(x))}), outcomes(time, event, x))
 
 
-def outcomes(time, event):
-    return Outcomes(np.array(time, float), np.array(event, bool))
+def outcomes(time, event, x=()):
+    return SurvivalData(np.array(time, float), np.array(event, bool), np.ascontiguousarray(x, float))
 
 
 class Given:
@@ -88,8 +88,8 @@ class Given:
 def prediction(time, event, risk, horizon=None, train_rows=0, survival=None):
     time, event, risk = np.asarray(time), np.asarray(event), np.asarray(risk)
     test = rows([risk[train_rows:]], time[train_rows:], event[train_rows:])
-    train = outcomes(time[:train_rows], event[:train_rows]) if train_rows else test.outcomes
-    return Prediction(Given(survival), test, HeldOut(train, test.outcomes, horizon))
+    train = outcomes(time[:train_rows], event[:train_rows]) if train_rows else test.data
+    return Prediction(Given(survival), test, HeldOut(train, test.data, horizon))
 
 
 def command(*arguments, status=0, **options):

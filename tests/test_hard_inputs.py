@@ -23,7 +23,7 @@ def fitted(path, task, options):
     result = survtui.fit(path, model="kaplan_meier" if task == "km" else task, **options)
     found = result.to_dict()
     if task == "cox":
-        found |= {"loglik_null": result.fitted.loglik_null, "dropped": result.fitted.dropped()}
+        found |= {"loglik_null": result.fitted.loglik_null, "dropped": result.described.dropped}
     elif task != "km":
         found["se_log_scale"] = result.fitted.se_log_scale()
     return found, result.notices
@@ -32,8 +32,8 @@ def fitted(path, task, options):
 def predicted(path, options):
     cohort, cut = build_cohort(pd.read_csv(path)), options["train_rows"]
     everything = survtui.fit(path, model="kaplan_meier", covariates=list(cohort.variables)).rows
-    train, test = (everything.subset(part) for part in np.split(np.arange(len(cohort.time)), [cut]))
-    Prediction(cox.CoxFit(train, 1.0), test, HeldOut(train.outcomes, test.outcomes)).require_seen_levels()
+    train, test = (everything.take(part) for part in np.split(np.arange(len(cohort.data)), [cut]))
+    Prediction(cox.CoxFit(train, 1.0), test, HeldOut(train.data, test.data)).require_seen_levels()
 
 
 def scored(frame, task, options):

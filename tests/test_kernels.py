@@ -3,9 +3,8 @@ import numpy as np
 import pytest
 from support import outcomes
 
-from survtui.methods.cox import cox_problem
 from survtui.numerics import elementary, network
-from survtui.numerics.partial_likelihood import WORK_ROWS, local_model
+from survtui.numerics.partial_likelihood import WORK_ROWS, cox_problem, local_model
 
 
 def applied(function, values):

@@ -3,10 +3,13 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from support import DATA, prediction, replicate_values, study
 
-from survtui.evaluate import accuracy, concordance, measures, roc
-from survtui.present.overview import _t_quantile
+from survtui.core.estimates import Estimand, Estimate
+from survtui.evaluate import accuracy, concordance, roc
+from survtui.evaluate.means import mean_and_mcse, share_mcse, t_quantile
+from survtui.evaluate.measures import MEASURES, Goal
 
 
 def test_weighted_metrics_agree_with_scikit_survival():
@@ -58,14 +61,27 @@ def test_the_truth_is_calibrated_and_the_floor_is_the_floor():
     assert "ann ibs" not in values and "kaplan_meier calibration_slope" not in values
 
 
-def test_each_mcse_matches_the_spread_of_its_measure():
+def measured(measure, estimates, reference):
+    if measure.paired:
+        return measure.paired(estimates, reference)
+    if measure.overall:
+        return measure.overall(estimates)
+    values = measure.mean_of(estimates, Goal(0.3))
+    return values.mean(), share_mcse(values.mean(), len(values)) if values.dtype == bool else mean_and_mcse(values)[1]
+
+
+def test_each_measure_has_its_exact_value_and_its_mcse_matches_its_spread():
     rng, found = np.random.default_rng(0), []
     for _ in range(1500):
         reference, se = rng.normal(0.3, 0.2, 300), 0.2 * np.sqrt(rng.chisquare(30, 300) / 30)
-        estimate = reference + rng.normal(0.05, 0.1, 300)
-        found.append(
-            measures.measures(estimate, se, 0.3) | {"relprec": measures.relative_precision(estimate, reference)}
-        )
+        estimates = Estimate(reference + rng.normal(0.05, 0.1, 300), se).completed(Estimand("x", "x"))
+        found.append({name: measured(measure, estimates, Estimate(reference)) for name, measure in MEASURES.items()})
+
+    def within_interval(gap):
+        """An estimate's distance from a point, over its standard error, follows a scaled non-central t law."""
+        law, limit = stats.nct(30, gap / 0.05**0.5), 1.959964 * 0.2 / 0.05**0.5
+        return law.cdf(limit) - law.cdf(-limit)
+
     truth = {
         "bias": 0.05,
         "empse": 0.05**0.5,
@@ -73,14 +89,15 @@ def test_each_mcse_matches_the_spread_of_its_measure():
         "modelse": 0.2,
         "relerror": 100 * (0.2 / 0.05**0.5 * (1 + 3 / (4 * 299)) - 1),
         "relprec": -20,
+        "cover": within_interval(0.05),
+        "becover": within_interval(0),
+        "power": 1 - within_interval(0.35),
     }
-    for name in found[0]:
+    for name in MEASURES:
         values, errors = np.array([each[name] for each in found]).T
         assert errors.mean() == pytest.approx(values.std(), rel=0.08), name
-        assert values.mean() == pytest.approx(truth.get(name, values.mean()), rel=0.02), name
+        assert values.mean() == pytest.approx(truth[name], rel=0.005 if "cover" in name else 0.02), name
 
 
 def test_the_t_quantile():
-    from scipy.stats import t
-
-    assert [_t_quantile(df) for df in (9, 30, 1000)] == pytest.approx(t.ppf(0.975, [9, 30, 1000]), abs=1e-3)
+    assert [t_quantile(df) for df in (9, 30, 1000)] == pytest.approx(stats.t.ppf(0.975, [9, 30, 1000]), abs=1e-3)

@@ -8,7 +8,6 @@ from scipy import optimize, stats
 from support import DATA, outcomes, replicate_values, rows, study
 
 import survtui
-from survtui.analysis.diagnostics import proportional_hazards
 from survtui.errors import Failure
 from survtui.methods.aft import AftFit
 from survtui.methods.cox import CoxFit
@@ -103,7 +102,7 @@ def test_the_hazards_test_is_that_of_lifelines():
     theirs = lifelines.statistics.proportional_hazard_test(
         lifelines.CoxPHFitter().fit(TIED, "time", "event"), TIED, "rank"
     )
-    np.testing.assert_allclose(proportional_hazards(survtui.fit(TIED)).p, theirs.summary.p, rtol=1e-3)
+    np.testing.assert_allclose(survtui.fit(TIED).proportional_hazards().p, theirs.summary.p, rtol=1e-3)
 
 
 @pytest.mark.parametrize("model", ["cox", *LAWS])

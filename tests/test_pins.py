@@ -9,7 +9,7 @@ import pytest
 from support import DATA, replicate_values, study
 
 from survtui.engine import provenance
-from survtui.engine.preview import draw, sampler_of
+from survtui.engine.preview import draw, source_of
 from survtui.study.catalog import METRICS, MODELS
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS
 
@@ -71,12 +71,18 @@ BUILT_IN_METRICS = [name for name, metric in METRICS.items() if isinstance(metri
 
 
 def drawn(changes):
-    sampler = sampler_of(study(changes), 1)
-    sample = draw(sampler, 2)
-    rows = list(range(len(sample.time)))
+    source = source_of(study(changes), 1)
+    sample = draw(source, 2)
+    rows = list(range(len(sample.data.time)))
     held_out = [rows[test] if isinstance(test, slice) else test.tolist() for _, test in sample.splits]
-    numbers = [sample.time[0], sample.time[-1], sample.time.sum(), sample.event.sum(), *sample.values.sum(axis=1)]
-    return {"key": sampler.key, "numbers": [*map(float, numbers), *map(sum, held_out)]}
+    numbers = [
+        sample.data.time[0],
+        sample.data.time[-1],
+        sample.data.time.sum(),
+        sample.data.event.sum(),
+        *sample.data.values.sum(axis=1),
+    ]
+    return {"key": source.key, "numbers": [*map(float, numbers), *map(sum, held_out)]}
 
 
 def scored(model):

@@ -14,11 +14,12 @@ from support import DATA, command, csv_bytes, replicate_values, study, study_fil
 import survtui
 from survtui.analysis.to_study import simulation_study
 from survtui.editing.changes import changed
-from survtui.engine.preview import draw, sampler_of
+from survtui.engine.preview import draw, source_of
 from survtui.engine.replicate import Replicator
 from survtui.errors import StudyError
-from survtui.present.overview import Overview, _t_quantile, measures_of
-from survtui.results.summary import corrected_se
+from survtui.evaluate.means import corrected_se, t_quantile
+from survtui.present.overview import Overview
+from survtui.present.stats import stats_of
 from survtui.study.loading import parse_study
 
 REAL = {"covariates": None, "time": None, "censoring": None, "data": {"file": str(DATA / "cohort.csv"), "folds": 5}}
@@ -30,15 +31,15 @@ def on_frame(frame, changes):
 
 
 def test_folds_and_splits_are_fresh_whole_and_stratified():
-    sampler = sampler_of(study(REAL), 1)
-    first, second = draw(sampler, 1), draw(sampler, 2)
+    source = source_of(study(REAL), 1)
+    first, second = draw(source, 1), draw(source, 2)
     tests = [test for _, test in first.splits]
     assert sorted(np.concatenate(tests)) == list(range(400)) and set(tests[0]) != set(second.splits[0][1])
-    assert np.ptp([first.event[test].sum() for test in tests]) <= 1
-    split = draw(sampler_of(study({**REAL, "data.folds": None, "data.test": 0.3}), 1), 1)
+    assert np.ptp([first.data.event[test].sum() for test in tests]) <= 1
+    split = draw(source_of(study({**REAL, "data.folds": None, "data.test": 0.3}), 1), 1)
     train, test = split.splits[0]
     assert (len(test), len(set(train) | set(test))) == (120, 400)
-    assert abs(split.event[test].sum() - 0.3 * split.event.sum()) < 1
+    assert abs(split.data.event[test].sum() - 0.3 * split.data.event.sum()) < 1
 
 
 def test_selection_among_noise_leaks_nothing():
@@ -57,10 +58,10 @@ def test_the_corrected_interval_rarely_separates_equal_methods():
     for _ in range(100):
         frame = pd.DataFrame(rng.normal(size=(150, 2)), columns=["a", "b"])
         frame = frame.assign(time=rng.exponential(np.exp(-0.5 * (frame.a + frame.b))), event=rng.random(150) < 0.7)
-        sampler = sampler_of(on_frame(frame, {"methods": methods}), 1)
-        values = Replicator(sampler.scenario, 1, sampler.calibration).run(0, 10).values
+        source = source_of(on_frame(frame, {"methods": methods}), 1)
+        values = Replicator(source.scenario, 1, source.calibration).run(0, 10).values
         gaps = values[:, :, 1] - values[:, :, 2]
-        corrected += abs(gaps.mean()) > _t_quantile(49) * corrected_se(gaps, 1 / 4)
+        corrected += abs(gaps.mean()) > t_quantile(49) * corrected_se(gaps, 1 / 4)
         plain += abs(gaps.mean()) > 1.96 * gaps.mean(axis=1).std(ddof=1) / np.sqrt(10)
     assert corrected <= 10 < 50 < plain
 
@@ -93,18 +94,18 @@ def test_a_run_keeps_a_private_copy_of_its_data():
 def test_a_simulation_made_from_a_fit_looks_like_the_data(model):
     fit = survtui.fit("example:gbsg2", model=model)
     loaded = changed(parse_study(simulation_study(fit, "example:gbsg2", None)), {"data.n": 60_000})
-    sampler = sampler_of(loaded, 1)
-    sample, times = draw(sampler, 1), np.array([400.0, 1000, 1800])
-    true = sampler.truth.survival(fit.cohort.values, times)
+    source = source_of(loaded, 1)
+    sample, times = draw(source, 1), np.array([400.0, 1000, 1800])
+    true = source.truth.survival(fit.cohort.data.values, times)
     np.testing.assert_allclose(true, fit.fitted.survival(fit.rows, times), atol=0.04 if "cox" in model else 1e-4)
-    assert sample.event.mean() == pytest.approx(fit.cohort.event.mean(), abs=0.01)
+    assert sample.data.event.mean() == pytest.approx(fit.cohort.data.event.mean(), abs=0.01)
 
 
 def test_our_cox_and_that_of_lifelines_agree_replicate_by_replicate():
     changes = {"methods.theirs": {"model": "lifelines.CoxPHFitter"}, "evaluate.estimate": {"x": 0.7}}
     values = replicate_values(study({**changes, "evaluate.metrics": ["harrell_c", "ibs"]}), 15)
     np.testing.assert_array_equal(values["cox harrell_c"], values["theirs harrell_c"])
-    for name in ("x estimate", "x se", "ibs"):
+    for name in ("x value", "x se", "ibs"):
         np.testing.assert_allclose(
             values[f"cox {name}"], values[f"theirs {name}"], rtol=0.02 if name == "ibs" else 1e-3
         )
@@ -123,8 +124,7 @@ def test_outside_models_are_seeded_and_their_troubles_are_statuses():
     assert {status for status, _ in first["reasons"]} == {"not_converged", "error"}
 
 
-def test_scikit_survival_when_it_is_installed():
-    pytest.importorskip("sksurv")
+def test_our_cox_and_that_of_scikit_survival_agree():
     theirs = {"model": "sksurv.linear_model.CoxPHSurvivalAnalysis"}
     values = replicate_values(study({"methods.theirs": theirs, "evaluate.metrics": ["harrell_c", "ibs"]}), 3)
     for name in ("harrell_c", "ibs"):
@@ -158,12 +158,12 @@ def test_an_installed_plugin_is_found_by_its_entry_point():
 def test_best_needs_a_lead_beyond_the_error_and_averages_respect_shared_data():
     methods = {"right": {"model": "cox"}, "same": {"model": "cox"}, "wrong": {"model": "cox", "terms": ["z"]}}
     results = survtui.run(study({"methods": methods, "methods.wrong.ties": ["efron", "breslow"], "replicates": 50}))
-    measure = measures_of(results)[0]
+    measure = stats_of(results)[0]
     table, averaged = Overview(results, measure), Overview(results, measure, ["methods_wrong_ties"])
     assert table.best(table.rows[0]) is None and "No clear best" in table.verdict(table.rows[0])
     assert averaged.rows[0].cell(table.columns[0]).mcse == pytest.approx(table.rows[0].cell(table.columns[0]).mcse)
     clear = Overview(survtui.run(study({"methods": methods, "methods.same": None, "replicates": 50})), measure)
-    assert clear.best(clear.rows[0]).method == "right"
+    assert clear.best(clear.rows[0]) == "right"
 
 
 def test_users_text_stays_text_in_reports_and_spreadsheets():

@@ -4,9 +4,9 @@ from scipy import integrate, stats
 from support import study
 
 import survtui
-from survtui.engine.preview import draw, sampler_of
+from survtui.core import baselines
+from survtui.engine.preview import draw, source_of
 from survtui.errors import StudyError
-from survtui.simulate import baselines
 
 LAWS = {
     "weibull": ({"shape": 0.7, "scale": 2}, stats.weibull_min(0.7, scale=2).sf),
@@ -23,8 +23,8 @@ LAWS = {
 
 
 def sample(changes, n=20_000):
-    sampler = sampler_of(study({"data.n": n, **changes}), 1)
-    return sampler, draw(sampler, 1)
+    source = source_of(study({"data.n": n, **changes}), 1)
+    return source, draw(source, 1).data
 
 
 def time_table(law, **more):
@@ -38,7 +38,7 @@ def assert_uniform(values):
 @pytest.mark.parametrize("effect", ["ph", "aft"])
 @pytest.mark.parametrize("law", LAWS)
 def test_each_law_has_its_exact_survival_function(law, effect):
-    sampler, drawn = sample({"time": time_table(law, effect=effect)})
+    source, drawn = sample({"time": time_table(law, effect=effect)})
     ratio, baseline = np.exp(0.7 * drawn.values[0] - 0.5 * drawn.values[1]), LAWS[law][1]
 
     def exact(t, ratio):
@@ -47,7 +47,7 @@ def test_each_law_has_its_exact_survival_function(law, effect):
     assert_uniform(exact(drawn.latent, ratio))
     times = np.quantile(drawn.latent, [0.1, 0.5, 0.9])
     np.testing.assert_allclose(
-        sampler.truth.survival(drawn.values[:, :50], times), exact(times, ratio[:50, None]), atol=1e-10
+        source.truth.survival(drawn.values[:, :50], times), exact(times, ratio[:50, None]), atol=1e-10
     )
 
 
@@ -76,9 +76,9 @@ def test_an_unreachable_fraction_gives_the_range():
 
 
 def test_frailty_gives_the_marginal_curve():
-    sampler, drawn = sample({"time.frailty": 0.8, "time.risk": "0"})
+    source, drawn = sample({"time.frailty": 0.8, "time.risk": "0"})
     assert_uniform((1 + 0.8 * drawn.latent**1.5) ** (-1 / 0.8))
-    assert sampler.truth.survival(drawn.values[:, :1], np.array([1.0]))[0, 0] == pytest.approx(1.8 ** (-1 / 0.8))
+    assert source.truth.survival(drawn.values[:, :1], np.array([1.0]))[0, 0] == pytest.approx(1.8 ** (-1 / 0.8))
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_frailty_gives_the_marginal_curve():
     ],
 )
 def test_a_risk_that_depends_on_time(risk, function, tolerance):
-    sampler, drawn = sample({"time.risk": risk}, 3000)
+    source, drawn = sample({"time.risk": risk}, 3000)
 
     def exact(x, z, end):
         jumps = [point for point in (0.6, 0.9, abs(x)) if point < end]
@@ -105,9 +105,9 @@ def test_a_risk_that_depends_on_time(risk, function, tolerance):
     times, wanted = np.array([0.05, 0.7, 2.0]), np.linspace(0.02, 0.98, 40)
     values = drawn.values[:, :40]
     expected = [[exact(x, z, end) for end in times] for x, z in values.T]
-    np.testing.assert_allclose(sampler.truth.survival(values, times), expected, atol=tolerance)
+    np.testing.assert_allclose(source.truth.survival(values, times), expected, atol=tolerance)
     with np.errstate(all="ignore"):
-        inverted = sampler.truth.time_at(values, -np.log(wanted))
+        inverted = source.truth.time_at(values[None], -np.log(wanted)[None])[0]
     np.testing.assert_allclose([exact(x, z, end) for (x, z), end in zip(values.T, inverted)], wanted, atol=tolerance)
 
 
@@ -116,12 +116,14 @@ def test_numerical_inversion_agrees_with_the_closed_form(law):
     closed, numerical = (sample({"time": time_table(law, risk=risk)}, 10)[0] for risk in ("x", "x + (t - t)"))
     values, hazard = np.random.default_rng(0).normal(size=(2, 500)), np.linspace(0.01, 3, 500)
     with np.errstate(all="ignore"):
-        np.testing.assert_allclose(*(each.truth.time_at(values, hazard) for each in (numerical, closed)), rtol=1e-4)
+        np.testing.assert_allclose(
+            *(each.truth.time_at(values[None], hazard[None]) for each in (numerical, closed)), rtol=1e-4
+        )
 
 
 def test_the_non_proportional_preset_censors_34_percent():
-    sampler = sampler_of(survtui.load_study("non-proportional", {"data.n": 200_000}), 1)
-    assert 1 - draw(sampler, 1).event.mean() == pytest.approx(0.34, abs=0.005)
+    source = source_of(survtui.load_study("non-proportional", {"data.n": 200_000}), 1)
+    assert 1 - draw(source, 1).data.event.mean() == pytest.approx(0.34, abs=0.005)
 
 
 def test_covariate_laws_and_correlations():

@@ -22,9 +22,7 @@ def correlated(rng, n, p, effects, rho=0.9):
 
 
 def as_frame(train):
-    return pd.DataFrame(train.x.T, columns=train.design.columns).assign(
-        time=train.outcomes.time, event=train.outcomes.event
-    )
+    return pd.DataFrame(train.x.T, columns=train.design.columns).assign(time=train.data.time, event=train.data.event)
 
 
 def select(train, **settings):

@@ -7,53 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from survtui.analysis import diagnostics, tables, views
-from survtui.analysis.estimates import Estimates
+from survtui.analysis import views
+from survtui.analysis.result import FitResult
 from survtui.core.design import Design
+from survtui.core.fits import Context
+from survtui.core.rows import Rows
 from survtui.errors import InputError, StudyError, UnfitData
 from survtui.files import examples
 from survtui.files.cells import settle_numbers
 from survtui.files.cohort import Cohort, build_cohort
 from survtui.files.reading import read_bytes, read_table
-from survtui.methods.aft import AftFit
-from survtui.methods.base import Context, Outcomes, Rows
-from survtui.study.catalog import FIT_MODELS, MODELS, SparseCox
+from survtui.study.catalog import MODELS, Method, file_models, own_settings
 from survtui.study.settings import validate
-from survtui.text import count, listing, unknown
+from survtui.text import listing, unknown
 
-
-class FitResult(Estimates):
-    """What `survtui.fit` returns. Printing it gives the summary, the forest plot and the Kaplan-Meier curve."""
-
-    def kaplan_meier(self, group: str | None = None) -> pd.DataFrame:
-        """The curve with its 95% band, for each value of the column `group`."""
-        return tables.curve_frame(diagnostics.curves_by_group(self.table, self.cohort, group))
-
-    def medians(self, group: str | None = None) -> dict[str, float | None]:
-        """None stands for "not reached"."""
-        return {
-            name: curve.median()
-            for name, (curve, _) in diagnostics.curves_by_group(self.table, self.cohort, group).items()
-        }
-
-    def proportional_hazards(self) -> pd.DataFrame:
-        return diagnostics.proportional_hazards(self)
-
-    def beside_dense(self) -> str:
-        """A sparse fit next to the Cox model on every covariate."""
-        return views.dense_and_sparse(self).as_text(80)
-
-    def as_text(self, group: str | None = None, width: int = 80) -> str:
-        parts = [views.summary(self), views.forest(self)] if self.fitted else []
-        if self.selected is not None and diagnostics.is_quick_to_fit_whole(self):
-            parts.append(views.dense_and_sparse(self))
-        parts.append(views.curve(self.table, self.cohort, group))
-        return "\n\n".join(
-            part.as_text(width) for part in parts if part.plot or len(part.table or ()) > 1 or part is parts[0]
-        )
-
-    def __str__(self) -> str:
-        return "\n".join([self.as_text(), *self.notices])
+_SEED = 1  # of a model that draws random numbers, so that a fit can be repeated
 
 
 def open_table(source: str | Path) -> pd.DataFrame:
@@ -89,13 +57,15 @@ def fit(
             time, event = time or example.time, event or example.event
     if isinstance(covariates, str):
         covariates = [covariates]
+    if covariates is None and model in MODELS and not MODELS[model].uses_covariates:
+        covariates = []
     try:
         cohort = build_cohort(
             frame,
             time=time,
             event=event,
             event_value=event_value,
-            covariates=covariates or [] if model == "kaplan_meier" else covariates,
+            covariates=covariates,
             categorical=categorical,
         )
     except InputError as error:
@@ -103,40 +73,48 @@ def fit(
     return fit_cohort(frame, cohort, model, **settings)
 
 
-def fit_cohort(frame: pd.DataFrame, cohort: Cohort, model: str, **settings: Any) -> FitResult:
-    if model not in FIT_MODELS:
-        raise InputError(unknown("model", model, FIT_MODELS))
-    allowed = [name for name in MODELS[model].settings.model_fields if name not in ("model", "terms")]
-    for name in set(settings) - set(allowed):
-        raise InputError(f"{name} is not a setting of {model}, which takes {listing(allowed) or 'none'}")
+def _checked_settings(model: str, settings: dict[str, Any], cohort: Cohort) -> Method:
+    if model not in file_models():
+        raise InputError(unknown("model", model, file_models()))
+    allowed = own_settings(model)
+    for name in settings:
+        if name not in allowed:
+            raise InputError(f"{name} is not a setting of {model}, which takes {listing(allowed) or 'none'}")
     try:
         checked = validate(MODELS[model].settings, {"model": model, **settings}, "")
-        if isinstance(checked, SparseCox):
-            checked.check_terms(list(cohort.variables))
+        checked.check_terms(list(cohort.variables))
     except StudyError as error:
         raise InputError(f"{model}: {error}") from None
-    rows = Rows(Design.of_all(cohort.variables), cohort.values, Outcomes(cohort.time, cohort.event))
-    result = FitResult(model, cohort, rows, None, list(cohort.notices), frame)
-    if model == "kaplan_meier":
-        if result.curve.median() is None:
-            result.notices.append("The median is not reached: the curve stays above one half.")
-        return result
-    at_zero = cohort.time == 0
+    return checked
+
+
+def fit_cohort(frame: pd.DataFrame, cohort: Cohort, model: str, **settings: Any) -> FitResult:
+    checked = _checked_settings(model, settings, cohort)
+    rows = Rows(Design.of_all(cohort.variables), cohort.data)
     try:
-        result.fitted = fitted = MODELS[model].load()(rows, checked, Context(np.random.default_rng))
+        fitted = MODELS[model].load()(rows, checked, Context(lambda: np.random.default_rng(_SEED)))
     except UnfitData as error:
         if error.status != "time_zero":
             raise
-        row = cohort.row_numbers[at_zero & cohort.event][0]
+        row = cohort.row_numbers[(cohort.data.time == 0) & cohort.data.event][0]
         raise UnfitData(error.status, f'column "{cohort.time_column}", row {row}: {error}') from None
-
-    one_level = [name for name, levels in cohort.variables.items() if levels and len(levels) == 1]
-    if dropped := fitted.dropped() + one_level:
-        result.notices.append(f"Dropped {listing(dropped, 50)}: constant, or collinear with earlier columns.")
-    if isinstance(fitted, AftFit) and at_zero.any():
-        result.notices.append(f"Left out {count(int(at_zero.sum()), 'row')} censored at time zero.")
-    if references := [f"{name} = {levels[0]}" for name, levels in cohort.variables.items() if levels and levels[1:]]:
-        result.notices.append(f"Reference levels: {listing(references, 50)}.")
-    if model == "sparse_cox":
-        result.notices.append(views.AFTER_SELECTION)
+    result = FitResult(model, cohort, rows, fitted, list(cohort.notices), frame)
+    result.notices += _notices(result)
     return result
+
+
+def _notices(result: FitResult) -> list[str]:
+    if not result.uses_covariates:
+        return result.described.notices
+    notices = []
+    categorical = {name: levels for name, levels in result.cohort.variables.items() if levels}
+    dropped = result.described.dropped + [name for name, levels in categorical.items() if len(levels) == 1]
+    if dropped:
+        notices.append(f"Dropped {listing(dropped, 50)}: constant, or collinear with earlier columns.")
+    notices += result.described.notices
+    references = [f"{name} = {levels[0]}" for name, levels in categorical.items() if len(levels) > 1]
+    if references:
+        notices.append(f"Reference levels: {listing(references, 50)}.")
+    if result.selected is not None:
+        notices.append(views.AFTER_SELECTION)
+    return notices

@@ -6,12 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from survtui import paths, text
-from survtui.analysis.estimates import Estimates
-from survtui.methods.aft import AftFit
+from survtui.analysis.fitted import Fitted
 from survtui.methods.kaplan_meier import Curve
-from survtui.results.csv_files import line, spreadsheet_safe
+from survtui.results.csv_files import line
 
-Curves = dict[str, tuple[Curve, int]]
+Curves = dict[str, Curve]
 
 
 def _fixed(value: float, decimals: int) -> str:
@@ -20,10 +19,10 @@ def _fixed(value: float, decimals: int) -> str:
     return f"{value:.{decimals}f}" if value == 0 or 1e-3 <= abs(value) < 1e5 else f"{value:.3e}"
 
 
-def coefficient_table(result: Estimates) -> list[list[str]]:
-    table = [["term", "coef", "se", result.ratio_name[0].upper() + "R", "95% interval", "z", "p"]]
+def coefficient_table(result: Fitted) -> list[list[str]]:
+    table = [["term", "coef", "se", result.described.ratio_name[0].upper() + "R", "95% interval", "z", "p"]]
     for term, row in result.summary.iterrows():
-        ratio = row[result.ratio_name]
+        ratio = row[result.described.ratio_name]
         interval = "" if math.isnan(ratio) else f"{_fixed(row.lower, 3)} to {_fixed(row.upper, 3)}"
         cells = [
             _fixed(row.coef, 6),
@@ -37,36 +36,32 @@ def coefficient_table(result: Estimates) -> list[list[str]]:
     return table
 
 
-def statistics(result: Estimates) -> list[tuple[str, str]]:
-    """Labelled figures about the fit as a whole."""
-    figures = [("Rows", f"{result.n:,}"), ("Events", f"{result.events:,}")]
-    if result.selected is not None:
-        figures.append(("Selected", text.listing(result.selected, 50) or "none"))
-    if not result.fitted:
-        return figures
-    kind = "" if isinstance(result.fitted, AftFit) else "partial "
-    if isinstance(result.fitted, AftFit):
-        shape = result.fitted.shape
-        figures.append(("Shape", f"{shape:.6g}") if shape else ("Scale", f"{result.scale:.6g}"))
-    figures += [(f"Log {kind}likelihood", f"{result.loglik:.5f}"), (f"{kind.title()}AIC", f"{result.aic:.2f}")]
-    if result.degrees_of_freedom:
-        statistic, p = result.likelihood_ratio
-        sign = "" if p < 1e-4 else "= "
-        figures.append(
-            ("Likelihood ratio", f"{statistic:.2f} on {result.degrees_of_freedom} df, p {sign}{text.p_value(p)}")
-        )
+def statistics(result: Fitted) -> dict[str, str]:
+    """Labelled figures about the model as a whole."""
+    figures = dict(result.described.figures)
+    if likelihood := result.described.likelihood:
+        kind = "partial " if likelihood.is_partial else ""
+        figures[f"Log {kind}likelihood"] = f"{likelihood.value:.5f}"
+        figures[f"{kind.title()}AIC"] = f"{result.aic:.2f}"
+        if likelihood.effects:
+            statistic, p = result.likelihood_ratio
+            sign = "" if p < 1e-4 else "= "
+            figures["Likelihood ratio"] = f"{statistic:.2f} on {likelihood.effects} df, p {sign}{text.p_value(p)}"
     if result.ranking:
-        figures.append(("Concordance", f"{result.ranking.value:.4f} (se {result.ranking.se:.4f})"))
+        figures["Concordance"] = f"{result.ranking.value:.4f} (se {result.ranking.se:.4f})"
     return figures
+
+
+def _time_text(time: float | None) -> str:
+    return "not reached" if time is None else f"{time:.6g}"
 
 
 def median_table(curves: Curves) -> list[list[str]]:
     table = [["Kaplan-Meier", "rows", "events", "median", "95% interval"]]
-    for name, (curve, rows) in curves.items():
-        median, low, high = (
-            "not reached" if value is None else f"{value:.6g}" for value in map(curve.median, (None, *curve.band()))
-        )
-        table.append([name, f"{rows:,}", f"{int(curve.events.sum()):,}", median, f"{low} to {high}"])
+    for name, curve in curves.items():
+        low, high = (_time_text(curve.median(limit)) for limit in curve.band())
+        events = int(curve.events.sum())
+        table.append([name, f"{curve.rows:,}", f"{events:,}", _time_text(curve.median()), f"{low} to {high}"])
     return table
 
 
@@ -75,31 +70,34 @@ def test_table(tests: pd.DataFrame) -> list[list[str]]:
     return [["Proportional hazards", "chi-squared", "p"], *rows]
 
 
-def side_by_side(fits: dict[str, Estimates]) -> list[list[str]]:
+def _with_error(result: Fitted, term: str) -> str:
+    if term not in result.coef:
+        return "–"
+    return f"{_fixed(result.coef[term], 6)} ({_fixed(result.se[term], 4)})"
+
+
+def side_by_side(fits: dict[str, Fitted]) -> list[list[str]]:
     """Coefficients with their standard errors, and then the overall figures, of several fits."""
     table = [["", *fits]]
     for term in dict.fromkeys(term for result in fits.values() for term in result.coef):
-        cells = [
-            f"{_fixed(r.coef[term], 6)} ({_fixed(r.se[term], 4)})" if term in r.coef else "–" for r in fits.values()
-        ]
-        table.append([term, *cells])
-    figures = [dict(statistics(result)[2:]) for result in fits.values()]
-    labels = [label for label in dict.fromkeys(label for each in figures for label in each) if label != "Selected"]
+        table.append([term, *(_with_error(result, term) for result in fits.values())])
+    figures = [statistics(result) for result in fits.values()]
+    labels = dict.fromkeys(label for each in figures for label in each)
     return table + [[label, *(each.get(label, "–").split(",")[0] for each in figures)] for label in labels]
 
 
 def curve_frame(curves: Curves) -> pd.DataFrame:
     parts = []
-    for name, (curve, _) in curves.items():
+    for name, curve in curves.items():
         steps = {"time": curve.times, "at_risk": curve.at_risk.astype(int), "events": curve.events.astype(int)}
         band = dict(zip(("lower", "upper"), curve.band()))
         parts.append(pd.DataFrame({"group": name, **steps, "survival": curve.survival, **band}))
     return pd.concat(parts).set_index("group")
 
 
-def export(folder: Path, result: Estimates, curves: pd.DataFrame, tests: pd.DataFrame | None) -> list[Path]:
+def export(folder: Path, result: Fitted, curves: pd.DataFrame, tests: pd.DataFrame | None) -> list[Path]:
     frames = {"kaplan_meier": curves, "proportional_hazards": tests}
-    if result.fitted:
+    if result.uses_covariates:
         overall = {key: value for key, value in result.to_dict().items() if not isinstance(value, dict | list)}
         overall |= {"aic": result.aic, **dict(zip(("lr_statistic", "lr_p"), result.likelihood_ratio))}
         frames[f"{result.model}_coefficients"] = result.summary
@@ -110,5 +108,5 @@ def export(folder: Path, result: Estimates, curves: pd.DataFrame, tests: pd.Data
         if frame is not None:
             rows = [[frame.index.name, *frame.columns], *frame.itertuples(name=None)]
             written.append(folder / f"{name}.csv")
-            paths.write_atomic(written[-1], "".join(line(spreadsheet_safe, *row) for row in rows))
+            paths.write_atomic(written[-1], "".join(line(*row) for row in rows))
     return written

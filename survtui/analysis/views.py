@@ -5,11 +5,12 @@ from dataclasses import replace
 import pandas as pd
 
 from survtui import text
-from survtui.analysis import diagnostics, tables
-from survtui.analysis.estimates import Estimates
+from survtui.analysis import tables
+from survtui.analysis.fitted import Fitted
+from survtui.analysis.groups import curves_by_group
+from survtui.core.fits import HasDenseFit
 from survtui.errors import Failure, InputError
 from survtui.files.cohort import Cohort
-from survtui.methods import cox
 from survtui.present.plots import survival_plot
 from survtui.present.views import FitView
 
@@ -17,9 +18,12 @@ AFTER_SELECTION = "Intervals and p-values after selection are too optimistic: th
 _LINE_WIDTH = 75
 
 
-def summary(result: Estimates) -> FitView:
+def summary(result: Fitted) -> FitView:
+    figures = {"Model": result.model, "Rows": f"{result.n:,}", "Events": f"{result.events:,}"}
+    if result.selected is not None:
+        figures["Selected"] = text.listing(result.selected, 50) or "none"
     lines = [""]
-    for label, value in [("Model", result.model), *tables.statistics(result)]:
+    for label, value in (figures | tables.statistics(result)).items():
         if len(f"{lines[-1]}   {label}: {value}") > _LINE_WIDTH:
             lines.append("")
         lines[-1] = f"{lines[-1]}   {label}: {value}".lstrip()
@@ -27,28 +31,29 @@ def summary(result: Estimates) -> FitView:
 
 
 def curve(frame: pd.DataFrame, cohort: Cohort, group: str | None) -> FitView:
-    curves = diagnostics.curves_by_group(frame, cohort, group)
-    plot = survival_plot({name: each for name, (each, _) in curves.items()}, with_band=True)
+    curves = curves_by_group(frame, cohort, group)
+    plot = survival_plot(curves, with_band=True)
     plot.title, plot.x_label = "Kaplan-Meier curve, with its 95% band dotted", cohort.time_column or "time"
     return FitView(text.aligned(tables.median_table(curves)).splitlines(), plot=plot)
 
 
-def forest(result: Estimates) -> FitView:
-    ratios = result.summary.dropna(subset=result.ratio_name)
+def forest(result: Fitted) -> FitView:
+    ratio_name = result.described.ratio_name
+    ratios = result.summary.dropna(subset=ratio_name)
     table = [[row[0], row[3], row[4]] for row in tables.coefficient_table(result) if row[4]]
-    table[0][1] = name = result.ratio_name.replace("_", " ")
-    intervals = list(ratios[["lower", result.ratio_name, "upper"]].itertuples(index=False, name=None))
+    table[0][1] = name = ratio_name.replace("_", " ")
+    intervals = list(ratios[["lower", ratio_name, "upper"]].itertuples(index=False, name=None))
     warning = [AFTER_SELECTION] if result.selected is not None else []
     return FitView([f"{name.capitalize()}s, on a log scale.", *warning], table, intervals=intervals)
 
 
-def dense_and_sparse(sparse: Estimates) -> FitView:
-    if sparse.selected is None or not isinstance(sparse.fitted, cox.CoxFit):
+def dense_and_sparse(sparse: Fitted) -> FitView:
+    if not isinstance(sparse.fitted, HasDenseFit):
         raise InputError("only a sparse_cox fit has a dense fit to stand beside")
     lines, fits = ["The dense and the sparse fit, with standard errors in brackets."], {"sparse": sparse}
     try:
-        dense = cox.shared_fit(sparse.rows, "efron" if sparse.fitted.efron else "breslow", 0)
-        fits = {"dense": replace(sparse, model="cox", fitted=dense), **fits}
+        dense = sparse.fitted.dense(sparse.rows)
+        fits = {"dense": replace(sparse, fitted=dense), **fits}
     except Failure as failure:
         lines.append(f"There is no dense fit: {failure}.")
     return FitView(lines, tables.side_by_side(fits))

@@ -71,9 +71,8 @@ def resume(run: Path, replicates: int | None, workers: int | None, detach: bool,
     from survtui.engine.setup import extend_run, study_of
 
     folder = registry.find_run(run)
-    if replicates is not None:
-        extend_run(folder, replicates)
-    return _carry_out(folder, study_of(folder), workers, scheduler, detach)
+    study = study_of(folder) if replicates is None else extend_run(folder, replicates)
+    return _carry_out(folder, study, workers, scheduler, detach)
 
 
 def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler: str | None, detach: bool) -> int:
@@ -102,13 +101,16 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
 
 
 def _show_summary(results: "Results") -> None:
-    from survtui.present.overview import Overview, measures_of, most_selected, scenario_name
+    from survtui.present.labels import scenario_name
+    from survtui.present.overview import Overview
+    from survtui.present.selections import most_selected
+    from survtui.present.stats import stats_of
 
     manifest = results.manifest
-    for measure in measures_of(results):
-        if measure.stat not in ("becover", "delong_reject"):
-            overview = Overview(results, measure)
-            show(f"{measure.title} ({measure.stat})")
+    for stat in stats_of(results):
+        if stat.is_printed:
+            overview = Overview(results, stat)
+            show(f"{stat.title} ({stat.stat})")
             show_table(overview.table(overview.rows[:_PRINTED_SCENARIOS], overview.columns))
             if len(overview.rows) == 1 and (verdict := overview.verdict(overview.rows[0])):
                 show(verdict)

@@ -27,10 +27,12 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     """Validate a study, and print its censoring, events and expected run time."""
     from survtui.editing.changes import load_study
     from survtui.engine import preview
+    from survtui.engine.checks import check_study
     from survtui.numerics.jit import when_compiling
-    from survtui.present.overview import level_text
+    from survtui.present.labels import level_text
 
     loaded = load_study(study, settings)
+    check_study(loaded)
     rows = [
         [
             "scenario",
@@ -43,7 +45,7 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
         ]
     ]
     for scenario in loaded.scenarios:
-        facts = preview.scenario_facts(preview.sampler_of(loaded, scenario.number))
+        facts = preview.scenario_facts(preview.source_of(loaded, scenario.number))
         figures = [
             f"{facts.rows:,}",
             f"{facts.censored:.1%}",
@@ -73,5 +75,5 @@ def sample(study: str, scenario: int, replicate: int, seed: int | None, settings
     from survtui.engine import preview
     from survtui.present.sample_table import as_csv
 
-    sampler = preview.sampler_of(load_study(study, [*settings, *([] if seed is None else [f"seed={seed}"])]), scenario)
-    sys.stdout.writelines(as_csv(preview.draw(sampler, replicate), sampler.scenario.variables))
+    source = preview.source_of(load_study(study, [*settings, *([] if seed is None else [f"seed={seed}"])]), scenario)
+    sys.stdout.writelines(as_csv(preview.draw(source, replicate), source.scenario.variables))

@@ -1,6 +1,6 @@
 """From covariates to a model's design matrix."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ Variables: TypeAlias = dict[str, tuple[str, ...] | None]
 
 
 class Formula:
-    """An expression over the rows of a covariate matrix."""
+    """An expression over a matrix of covariates x rows, or over a batch of them."""
 
     def __init__(self, node: Node, positions: Mapping[str, int]) -> None:
         self._evaluate = evaluator(node)
@@ -22,7 +22,7 @@ class Formula:
 
     def __call__(self, values: Array, **others: Array) -> Any:
         """A single number if the expression names no covariate."""
-        return self._evaluate({name: values[position] for name, position in self._inputs} | others)
+        return self._evaluate({name: values[..., position, :] for name, position in self._inputs} | others)
 
 
 class Term(NamedTuple):
@@ -33,38 +33,55 @@ class Term(NamedTuple):
     levels: tuple[str, ...] | None = None
 
     def columns(self) -> list[str]:
-        return [f"{self.name}[{level}]" for level in self.levels[1:]] if self.levels else [self.name]
+        """A categorical term has one indicator for each level after its first."""
+        if self.levels:
+            return [f"{self.name}[{level}]" for level in self.levels[1:]]
+        return [self.name]
+
+
+def plain_terms(variables: Variables) -> tuple[Term, ...]:
+    """Every covariate as it is."""
+    return tuple(Term(name, Node("name", name), levels) for name, levels in variables.items())
+
+
+def columns_of(terms: Iterable[Term]) -> list[str]:
+    return [column for term in terms for column in term.columns()]
 
 
 class Design:
-    """A categorical term becomes one indicator for each level after its first."""
+    """Some terms of some covariates."""
 
     def __init__(self, terms: Sequence[Term], variables: Variables) -> None:
         self.terms = tuple(terms)
-        self.columns = [column for term in terms for column in term.columns()]
-        widths = [len(term.levels) - 1 if term.levels else 1 for term in terms]
-        self.starts = np.concatenate([[0], np.cumsum(widths, dtype=np.int64)])
+        self.columns = columns_of(terms)
+        self.starts = np.cumsum([0, *(len(term.columns()) for term in terms)])  # each term's first column, and the end
         self.categorical = [(index, term) for index, term in enumerate(terms) if term.levels]
         self._positions = {name: row for row, name in enumerate(variables)}
-        plain = not self.categorical and [term.expression.value for term in terms] == list(variables)
-        self._formulas = None if plain else [Formula(term.expression, self._positions) for term in terms]
+        names = [term.expression.value for term in terms]
+        self._is_every_covariate = bool(names) and names == list(variables) and not self.categorical
+        self._formulas = []
+        if not self._is_every_covariate:
+            self._formulas = [Formula(term.expression, self._positions) for term in terms]
 
     @classmethod
     def of_all(cls, variables: Variables) -> "Design":
-        return cls([Term(name, Node("name", name), levels) for name, levels in variables.items()], variables)
+        return cls(plain_terms(variables), variables)
 
     def matrix(self, values: Array) -> Array:
-        if self._formulas is None:
+        """Columns x rows, or a batch of such matrices."""
+        if self._is_every_covariate:
             return values
-        x = np.empty((len(self.columns), values.shape[1]))
+        x = np.empty((*values.shape[:-2], len(self.columns), values.shape[-1]))
         for term, formula, start in zip(self.terms, self._formulas, self.starts.tolist()):
             if term.levels:
-                x[start : start + len(term.levels) - 1] = formula(values) == np.c_[2 : len(term.levels) + 1]
+                codes = np.arange(2, len(term.levels) + 1)
+                x[..., start : start + len(codes), :] = formula(values)[..., None, :] == codes[:, None]
             else:
-                x[start] = formula(values)
+                x[..., start, :] = formula(values)
         return x
 
-    def covariates_behind(self, terms: Sequence[int]) -> frozenset[str]:
+    def covariates_behind(self, terms: Iterable[int]) -> frozenset[str]:
+        """The covariates that the terms at these positions are made of."""
         return frozenset(name for index in terms for name in self.terms[index].expression.names())
 
     def require_seen_levels(self, train: Array, test: Array, terms: Sequence[int] | None) -> None:

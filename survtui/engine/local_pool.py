@@ -99,13 +99,13 @@ class LocalPool:
             worker.pipe.send(batch)
 
     def collect(self, timeout: float) -> list[Done | Lost]:
-        news: list[Done | Lost] = []
+        outcomes: list[Done | Lost] = []
         ready = wait([worker.pipe for worker in self._workers], timeout)
         for worker in [worker for worker in self._workers if worker.pipe in ready]:
             try:
                 message = worker.pipe.recv()
             except (EOFError, OSError):
-                news += [Lost(batch, position == 0) for position, batch in enumerate(worker.batches)]
+                outcomes += [Lost(batch, position == 0) for position, batch in enumerate(worker.batches)]
                 self._workers.remove(worker)
                 worker.process.kill()
                 worker.process.join()
@@ -115,8 +115,8 @@ class LocalPool:
             worker.compiling = message == COMPILING
             if not worker.compiling:
                 worker.batches.popleft()
-                news.append(message)
-        return news
+                outcomes.append(message)
+        return outcomes
 
     def close(self) -> None:
         for worker in self._workers:

@@ -7,8 +7,9 @@ import numpy as np
 
 from survtui.engine.local_pool import available_cores
 from survtui.errors import InputError
+from survtui.simulate import sources
 from survtui.simulate.calibration import Calibration, calibrate
-from survtui.simulate.samples import Sample, Sampler
+from survtui.simulate.samples import Sample, Source
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
 
@@ -33,23 +34,24 @@ def _calibrated(study: Study, scenario: Scenario) -> Calibration:
         return calibrate(scenario)
 
 
-def sampler_of(study: Study, number: int) -> Sampler:
+def source_of(study: Study, number: int) -> Source:
+    """The data of the scenario with this number."""
     scenario = study.scenario(number)
-    return Sampler(scenario, study.seed, _calibrated(study, scenario))
+    return sources.source_of(scenario, study.seed, _calibrated(study, scenario))
 
 
-def draw(sampler: Sampler, replicate: int) -> Sample:
+def draw(source: Source, replicate: int) -> Sample:
     if replicate < 1:
         raise InputError("replicates count from 1")
     with np.errstate(all="ignore"):
-        return sampler.draw(replicate)
+        return source.draw(range(replicate, replicate + 1)).replicate(0)
 
 
-def scenario_facts(sampler: Sampler) -> ScenarioFacts:
-    scenario = sampler.scenario
+def scenario_facts(source: Source) -> ScenarioFacts:
+    scenario = source.scenario
     wanted = min(_ROWS, _CELLS // max(1, len(scenario.variables))) // scenario.rows if scenario.time else 1
-    shares = [1 - draw(sampler, number + 1).event.mean() for number in range(min(max(1, wanted), 400))]
-    return ScenarioFacts(scenario.rows, float(np.mean(shares)), sampler.calibration)
+    shares = [1 - draw(source, number + 1).data.event.mean() for number in range(min(max(1, wanted), 400))]
+    return ScenarioFacts(scenario.rows, float(np.mean(shares)), source.calibration)
 
 
 def fits_of(study: Study) -> int:

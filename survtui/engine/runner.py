@@ -17,7 +17,7 @@ from survtui.errors import SurvtuiError, explain
 from survtui.results import csv_files
 from survtui.results.run import Results
 from survtui.store import registry
-from survtui.store.chunks import ChunkWriter
+from survtui.store.chunks import Block, ChunkWriter
 from survtui.store.folder import FINISHED, RUNNING, STOPPED, RunFolder, Status
 from survtui.study.loading import Study
 
@@ -116,11 +116,14 @@ class Runner:
                 pending += 1
             if has_room and not pending:
                 return
-            for news in pool.collect(_POLL_SECONDS):
+            for outcome in pool.collect(_POLL_SECONDS):
                 pending -= 1
-                if isinstance(news, Done):
-                    schedule.record(news)
-                if block := news.block if isinstance(news, Done) else schedule.retry(news):
+                if isinstance(outcome, Done):
+                    schedule.record(outcome)
+                    block: Block | None = outcome.block
+                else:
+                    block = schedule.retry(outcome)
+                if block:
                     self._results.add([block])
                     self._writer.add(block)
                     if is_first:  # someone is waiting for the first numbers

@@ -71,5 +71,6 @@ class Schedule:
             return None
         scenario = self._scenarios[batch.scenario]
         shape, width = (1, scenario.info.folds), len(scenario.layout.columns)
-        values, picks = (np.full((*shape, width), np.nan), np.zeros((*shape, scenario.layout.pick_bytes), np.uint8))
-        return Block(*batch[:2], values, picks, [WORKER_DIED], np.ones((1, width), np.uint32), None)
+        values = np.full((*shape, width), np.nan)
+        selected = np.zeros((*shape, scenario.layout.selection_bytes), np.uint8)
+        return Block(*batch[:2], values, selected, [WORKER_DIED], np.ones((1, width), np.uint32), None)

@@ -2,35 +2,24 @@
 
 import hashlib
 import socket
-import time
 from datetime import datetime
 from pathlib import Path
 
 from survtui import paths
-from survtui.editing.changes import changed, edited
+from survtui.core.columns import Layout
+from survtui.editing.changes import Settings, edited
 from survtui.engine import provenance
-from survtui.engine.layout import layout_of
+from survtui.engine.checks import check_stored_size, check_study, layouts_of
 from survtui.errors import InputError, SurvtuiError, explain
 from survtui.files import examples
-from survtui.simulate.calibration import check_feasible
 from survtui.store import registry
 from survtui.store.folder import RunFolder, Status
-from survtui.store.manifest import Layout, Manifest, ScenarioInfo
+from survtui.store.manifest import Manifest, ScenarioInfo
 from survtui.study import plugins, presets
 from survtui.study.catalog import METRICS
 from survtui.study.loading import Study, parse_study
+from survtui.study.scenario import Scenario
 from survtui.study.source import DataSource
-
-_CHECK_SECONDS = 0.5  # the workers find the same faults in the scenarios that this leaves
-
-
-def check_scenarios(study: Study) -> None:
-    deadline = time.monotonic() + _CHECK_SECONDS
-    for scenario in (study.scenarios[-1], *study.scenarios[:-1]):
-        with study.blaming(scenario):
-            check_feasible(scenario)
-        if time.monotonic() > deadline:
-            return
 
 
 def _identity(study: Study) -> str:
@@ -39,7 +28,7 @@ def _identity(study: Study) -> str:
 
 def prepare_run(study: Study, out: str | Path | None = None) -> RunFolder:
     """A folder that is ready for the runner: a new one, or `out` if it holds this study already."""
-    check_scenarios(study)
+    check_study(study)
     manifest = _manifest(study)
     try:
         folder = RunFolder(out) if out else registry.new_folder(study.name)
@@ -73,14 +62,17 @@ def _write_new(folder: RunFolder, study: Study, manifest: Manifest) -> None:
     folder.write_manifest(manifest)
 
 
-def extend_run(folder: RunFolder, replicates: int) -> None:
+def extend_run(folder: RunFolder, replicates: int) -> Study:
+    """Plan more replicates. Returns the study as it then stands."""
     planned = folder.read_manifest().replicates
     if replicates < planned:
         raise InputError(f"--replicates can only extend a run, and this one is already set to {planned:,}")
-    study = changed(study_of(folder), {"replicates": replicates})  # refuses a number past the limits
+    study = study_of(folder, {"replicates": replicates})
+    check_stored_size(study)
     require_resumable(folder, study)
     with folder.locked():
         _extend(folder, replicates)
+    return study
 
 
 def _extend(folder: RunFolder, replicates: int) -> None:
@@ -91,12 +83,12 @@ def _extend(folder: RunFolder, replicates: int) -> None:
         folder.write_manifest(manifest)
 
 
-def study_of(folder: RunFolder) -> Study:
+def study_of(folder: RunFolder, settings: Settings = ()) -> Study:
     """The run's frozen study, with its own copy of the data and the plugins that it started with."""
     manifest = folder.read_manifest()
     plugins.restore(manifest.plugins)
     source = DataSource.open(Path(manifest.data_file).name, folder.path) if manifest.data_file else None
-    text = presets.read_text(folder.study_file)
+    text = edited(presets.read_text(folder.study_file), settings, str(folder.study_file))
     return parse_study(text, name=manifest.name, origin=str(folder.study_file), source=source)
 
 
@@ -107,22 +99,22 @@ def require_resumable(folder: RunFolder, study: Study, consequence: str = "this 
     provenance.require_same_numbers(manifest.numerics, study, consequence)
 
 
+def _test_ratio(scenario: Scenario) -> float | None:
+    """Test rows over training rows, when real data are resampled."""
+    if scenario.time:
+        return None
+    if scenario.folds:
+        return 1 / (scenario.folds - 1)
+    return scenario.test_rows / (scenario.rows - scenario.test_rows)
+
+
 def _manifest(study: Study) -> Manifest:
-    layouts: dict[Layout, int] = {}
-    known: dict[tuple[int, ...], int] = {}
+    places: dict[Layout, int] = {}
     scenarios = []
-    for scenario in study.scenarios:
-        if (key := tuple(map(id, scenario.methods))) not in known:
-            known[key] = layouts.setdefault(layout_of(scenario), len(layouts))
-        ratio = (
-            1 / (scenario.folds - 1) if scenario.folds else scenario.test_rows / (scenario.rows - scenario.test_rows)
-        )
-        real = scenario.time is None
-        scenarios.append(
-            ScenarioInfo(
-                list(scenario.levels), known[key], scenario.folds or 1, ratio if real else None, scenario.true_values
-            )
-        )
+    for scenario, layout in zip(study.scenarios, layouts_of(study)):
+        place = places.setdefault(layout, len(places))
+        levels, folds = list(scenario.levels), scenario.folds or 1
+        scenarios.append(ScenarioInfo(levels, place, folds, _test_ratio(scenario), scenario.true_values))
     evaluate = study.scenarios[0].evaluate
     return Manifest(
         name=study.name,
@@ -148,6 +140,6 @@ def _manifest(study: Study) -> Manifest:
         },
         compare=evaluate.compare,
         published=study.published.model_dump() if study.published else None,
-        layouts=list(layouts),
+        layouts=list(places),
         scenarios=scenarios,
     )

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.data import SurvivalData
 from survtui.core.design import Design
+from survtui.core.rows import Rows
 from survtui.errors import Failure
 from survtui.evaluate.scoring import Prediction
-from survtui.methods.base import Rows, in_slices
 from survtui.methods.cox import CoxFit
 
 GRID_POINTS = 50
@@ -23,11 +24,11 @@ def time_grid(horizon: float) -> Array:
 def brier_scores(prediction: Prediction, times: Array) -> Array:
     held_out = prediction.held_out
     control_weights, totals = held_out.control_weights(times), np.zeros(len(times))
-    for part, rows in in_slices(prediction.rows):
+    for part, rows in prediction.rows.in_slices():
         key = ("brier", len(times), part.start)
         if key not in held_out.shared:
             alive = held_out.test.time[part, None] > times
-            weights = np.where(alive, control_weights, held_out.case_weights[part, None])
+            weights = np.where(alive, control_weights, held_out.event_weights[part, None])
             if part.start is None:  # keeping every slice of a large test set would cost more than it saves
                 held_out.shared[key] = alive, weights
         else:
@@ -49,10 +50,10 @@ def survival_error(prediction: Prediction) -> float:
     held_out, total = prediction.held_out, 0.0
     assert held_out.truth
     times = time_grid(held_out.horizon)
-    for part, rows in in_slices(prediction.rows):
+    for part, rows in prediction.rows.in_slices():
         true = held_out.shared.get("true curves")
         if true is None:
-            true = held_out.truth.survival(rows.values, times)
+            true = held_out.truth.survival(rows.data.values, times)
             if part.start is None:
                 held_out.shared["true curves"] = true
         total += np.square(prediction.fit.survival(rows, times) - true).sum()
@@ -65,7 +66,9 @@ def calibration_slope(prediction: Prediction) -> float:
     if not np.ptp(predictor) > 0:
         raise Failure("constant", "every test row has the same prediction, so there is no slope")
     held_out.test.require_events()
-    return float(CoxFit(Rows(_SLOPE_DESIGN, predictor[None], held_out.test), 1.0).log_hazard_ratio(0)[0])
+    data = SurvivalData(held_out.test.time, held_out.test.event, predictor[None])
+    data.timeline = held_out.test.timeline
+    return float(CoxFit(Rows(_SLOPE_DESIGN, data), 1.0).coef[0])
 
 
 def rmse(prediction: Prediction) -> float:

@@ -43,7 +43,7 @@ def harrell_c(prediction: Prediction) -> float:
 
 
 def uno_c(prediction: Prediction) -> float:
-    weights = prediction.held_out.case_weights[prediction.held_out.test.timeline.order]
+    weights = prediction.held_out.event_weights[prediction.held_out.test.timeline.order]
     return _share(*(_test_pairs(prediction) * weights**2).sum(axis=1).tolist())
 
 

@@ -1,70 +1,109 @@
-"""Performance measures for estimates, with their Monte Carlo standard errors (Morris, White and Crowther, 2019)."""
+"""Performance measures for estimates, with their Monte Carlo standard errors (Morris, White and Crowther, 2019).
+
+A measure is a function of the valid replicates' estimates, and an entry in `MEASURES`.
+"""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from survtui.arrays import Z_95, Array
-
-OWN = ("bias", "empse", "mse", "modelse", "relerror", "cover", "becover", "power")  # need no second method
-TITLES = {
-    "bias": "Bias",
-    "cover": "Coverage of 95% intervals",
-    "power": "Power, or type I error",
-    "empse": "Empirical SE",
-    "modelse": "Model-based SE",
-    "relerror": "Error of the model-based SE (%)",
-    "mse": "Mean squared error",
-    "becover": "Bias-eliminated coverage",
-    "relprec": "Gain in precision (%)",
-}
+from survtui.arrays import Array
+from survtui.core.estimates import Estimate
 
 
-def per_replicate(estimate: Array, se: Array, true: float) -> dict[str, Array]:
-    """The measures that are plain means, as one value for each replicate."""
-    failed = estimate * 0  # NaN where the fit failed
-    valid = estimate[~np.isnan(estimate)]
-    centre = valid.mean() if len(valid) else math.nan
-    return {
-        "bias": estimate - true,
-        "mse": (estimate - true) ** 2,
-        "cover": (abs(estimate - true) <= Z_95 * se) + failed,
-        "becover": (abs(estimate - centre) <= Z_95 * se) + failed,
-        "power": (abs(estimate) > Z_95 * se) + failed,
-    }
+class Goal(NamedTuple):
+    """What estimates are held against."""
+
+    true: float
+    alpha: float = 0.05
 
 
-def proportion(flags: Array) -> tuple[float, float]:
-    share = float(flags.mean())
-    return share, math.sqrt(share * (1 - share) / len(flags))
+@dataclass(frozen=True)
+class Measure:
+    """It has one of three functions. The last two return the measure and its MCSE."""
+
+    title: str
+    needs: tuple[str, ...]  # fields of the estimates
+    ideal: float | None = None
+    mean_of: Callable[[Estimate, Goal], Array] | None = None  # a number, or True or False, for each replicate
+    overall: Callable[[Estimate], tuple[float, float]] | None = None
+    paired: Callable[[Estimate, Estimate], tuple[float, float]] | None = None  # for each pair in `compare`
+    is_printed: bool = True  # after a run in the shell
+    is_plotted: bool = False  # in reports
 
 
-def measures(estimate: Array, se: Array, true: float) -> dict[str, tuple[float, float]]:
-    """From the valid replicates only."""
-    k = len(estimate)
-    result = dict.fromkeys(OWN, (math.nan, math.nan))
-    if not k:
-        return result
-
-    def spread(values: Array) -> float:
-        return values.std(ddof=1) if k > 1 else np.float64(math.nan)
-
-    each = per_replicate(estimate, se, true)
-    with np.errstate(all="ignore"):
-        empirical, model, unsteady = spread(estimate), np.sqrt((se**2).mean()), spread(se**2) ** 2
-        half_df = np.float64(2 * (k - 1))
-        ratio = model / empirical
-        result["bias"] = each["bias"].mean(), empirical / math.sqrt(k)
-        result["empse"] = empirical, empirical / np.sqrt(half_df)
-        result["mse"] = each["mse"].mean(), spread(each["mse"]) / math.sqrt(k)
-        result["modelse"] = model, np.sqrt(unsteady / (4 * k * model**2))
-        result["relerror"] = (100 * (ratio - 1), 100 * ratio * np.sqrt(unsteady / (4 * k * model**4) + 1 / half_df))
-    return result | {name: proportion(each[name]) for name in ("cover", "becover", "power")}
+def _error(estimates: Estimate, goal: Goal) -> Array:
+    return estimates.value - goal.true
 
 
-def relative_precision(estimate: Array, reference: Array) -> tuple[float, float]:
-    if len(estimate) < 2:
+def _squared_error(estimates: Estimate, goal: Goal) -> Array:
+    return (estimates.value - goal.true) ** 2
+
+
+def _covers(estimates: Estimate, goal: Goal) -> Array:
+    return (estimates.lower <= goal.true) & (goal.true <= estimates.upper)
+
+
+def _covers_mean(estimates: Estimate, goal: Goal) -> Array:
+    return _covers(estimates, goal._replace(true=estimates.value.mean()))
+
+
+def _rejects(estimates: Estimate, goal: Goal) -> Array:
+    return estimates.p < goal.alpha
+
+
+def _variance(values: Array) -> float:
+    if len(values) < 2:
+        return math.nan
+    return values.var(ddof=1)
+
+
+def _empirical_se(estimates: Estimate) -> tuple[float, float]:
+    spread = np.sqrt(_variance(estimates.value))
+    return spread, spread / np.sqrt(2 * (len(estimates.value) - 1))
+
+
+def _model_se(estimates: Estimate) -> tuple[float, float]:
+    variances = estimates.se**2
+    model = np.sqrt(variances.mean())
+    return model, np.sqrt(_variance(variances) / (4 * len(variances) * model**2))
+
+
+def _model_se_error(estimates: Estimate) -> tuple[float, float]:
+    model, model_mcse = _model_se(estimates)
+    empirical, empirical_mcse = _empirical_se(estimates)
+    ratio = model / empirical
+    return 100 * (ratio - 1), 100 * ratio * np.hypot(model_mcse / model, empirical_mcse / empirical)
+
+
+def _precision_gain(own: Estimate, other: Estimate) -> tuple[float, float]:
+    count = len(own.value)
+    if count < 2:
         return math.nan, math.nan
-    with np.errstate(all="ignore"):
-        ratio, rho = reference.var() / estimate.var(), np.corrcoef(estimate, reference)[0, 1]
-        return 100 * (ratio - 1), 200 * ratio * np.sqrt(np.maximum(0, 1 - rho**2) / (len(estimate) - 1))
+    ratio = other.value.var() / own.value.var()
+    correlation = np.corrcoef(own.value, other.value)[0, 1]
+    return 100 * (ratio - 1), 200 * ratio * np.sqrt(np.maximum(0, 1 - correlation**2) / (count - 1))
+
+
+_VALUE, _SE, _INTERVAL = ("value",), ("value", "se"), ("value", "lower", "upper")
+
+# In the order of summary.csv.
+MEASURES = {
+    "bias": Measure("Bias", _VALUE, ideal=0, mean_of=_error, is_plotted=True),
+    "empse": Measure("Empirical SE", _VALUE, overall=_empirical_se),
+    "mse": Measure("Mean squared error", _VALUE, ideal=-math.inf, mean_of=_squared_error),
+    "modelse": Measure("Model-based SE", _SE, overall=_model_se),
+    "relerror": Measure("Error of the model-based SE (%)", _SE, overall=_model_se_error),
+    "cover": Measure("Coverage of 95% intervals", _INTERVAL, ideal=0.95, mean_of=_covers, is_plotted=True),
+    "becover": Measure("Bias-eliminated coverage", _INTERVAL, mean_of=_covers_mean, is_printed=False),
+    "power": Measure("Power, or type I error", ("p",), mean_of=_rejects, is_plotted=True),
+    "relprec": Measure("Gain in precision (%)", _VALUE, paired=_precision_gain),
+}
+_SHOWN_FIRST = ("bias", "cover", "power", "empse", "modelse", "relerror")
+
+
+def in_reading_order() -> list[str]:
+    return list(dict.fromkeys([*_SHOWN_FIRST, *MEASURES]))

@@ -19,8 +19,21 @@ def delong_test(first: Array, second: Array, case: Array) -> tuple[float, float]
     difference, variance = placement_variance(first - second, case)
     if math.isnan(variance):
         raise Failure("one_class", "a class of the label has one row, so there is no DeLong test")
-    z = difference / math.sqrt(variance) if variance else math.copysign(math.inf, difference) if difference else 0.0
+    if variance:
+        z = difference / math.sqrt(variance)
+    elif difference:
+        z = math.copysign(math.inf, difference)
+    else:
+        z = 0.0
     return z, math.erfc(abs(z) / math.sqrt(2))
+
+
+def delong_p(first: Prediction, second: Prediction) -> float:
+    """Of the difference between two methods' `auc_median`."""
+    first.require_seen_levels()
+    second.require_seen_levels()
+    _, p = delong_test(first.median_roc[1], second.median_roc[1], first.held_out.early)
+    return p
 
 
 def delong_notices(placements_by_name: dict[str, Array]) -> list[str]:
@@ -38,7 +51,7 @@ def delong_notices(placements_by_name: dict[str, Array]) -> list[str]:
 
 def auc_t(prediction: Prediction) -> float:
     """Every control has the same weight, so this is a weighted mean of the cases' placements."""
-    controls, weights = prediction.held_out.controls, prediction.held_out.case_weights
+    controls, weights = prediction.held_out.controls, prediction.held_out.event_weights
     if not weights.any():
         raise Failure("no_cases", f"no test row has an event by the horizon {prediction.held_out.horizon:g}")
     values = np.empty(len(weights))

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.caching import once
+from survtui.core.data import SurvivalData
+from survtui.core.fits import TrueModel
+from survtui.core.rows import Rows
 from survtui.errors import Failure
-from survtui.methods.base import Fit, Outcomes, Rows, once
 from survtui.methods.kaplan_meier import Curve
 from survtui.numerics.ranks import placements
-from survtui.simulate.event_times import EventTimes
 
 
 class HeldOut:
@@ -18,11 +20,11 @@ class HeldOut:
 
     def __init__(
         self,
-        train: Outcomes,
-        test: Outcomes,
+        train: SurvivalData,
+        test: SurvivalData,
         horizon: float | None = None,
-        truth: EventTimes | None = None,
-        latent: tuple[Array, Any] | None = None,
+        truth: TrueModel | None = None,
+        latent: Array | None = None,  # the uncensored times of the whole sample
     ) -> None:
         self.train, self.test, self.truth, self._latent = train, test, truth, latent
         self.horizon = horizon or np.inf
@@ -31,10 +33,9 @@ class HeldOut:
     @once
     def early(self) -> Array:
         """Whether each test row's uncensored time is at or below the median of the whole sample."""
-        assert self._latent
-        times, test_rows = self._latent
-        middle = (len(times) - 1) // 2  # no time lies between this one and the median
-        early = times[test_rows] <= np.partition(times, middle)[middle]
+        assert self._latent is not None
+        middle = (len(self._latent) - 1) // 2  # no time lies between this one and the median
+        early = self.test.latent <= np.partition(self._latent, middle)[middle]
         if not 0 < np.count_nonzero(early) < len(early):
             raise Failure("one_class", "the label has one class: every test row is on one side of the median")
         return early
@@ -44,7 +45,8 @@ class HeldOut:
         return Curve(self.train, of_censoring=True)
 
     @once
-    def case_weights(self) -> Array:
+    def event_weights(self) -> Array:
+        """The inverse probability of not being censored, for the rows with an event by the horizon. Others have 0."""
         # Merged times, so that an event and a censoring that are nearly tied count as tied here too.
         order, time, event, _ = self.test.timeline
         cases = (event > 0) & (time <= self.horizon)
@@ -71,12 +73,14 @@ def _inverse(uncensored: Array) -> Array:
 
 
 class Prediction:
-    def __init__(self, fit: Fit, rows: Rows, held_out: HeldOut) -> None:
+    """One fit, and the test rows. The fit follows the protocols that the metric's entry in the catalog needs."""
+
+    def __init__(self, fit: Any, rows: Rows, held_out: HeldOut) -> None:
         self.fit, self.rows, self.held_out = fit, rows, held_out
 
     def require_seen_levels(self) -> None:
         if self.rows.design.categorical:
-            self.rows.design.require_seen_levels(self.fit.training_values, self.rows.values, self.fit.kept_terms)
+            self.rows.design.require_seen_levels(self.held_out.train.values, self.rows.data.values, self.fit.kept_terms)
 
     @once
     def risk(self) -> Array:
@@ -85,7 +89,7 @@ class Prediction:
     @once
     def rising(self) -> Array:
         order = self.risk.argsort()
-        if self.risk[order[-1]] != self.risk[order[-1]]:  # NaN sorts last
+        if np.isnan(self.risk[order[-1]]):  # NaN sorts last
             raise Failure("bad_prediction", "the predicted risk is undefined for some test rows")
         return order
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from survtui import limits
 from survtui.arrays import Array
+from survtui.core.data import SurvivalData
 from survtui.core.design import Variables
 from survtui.errors import InputError
 from survtui.files.columns import event_flags, is_meant_as_numbers, levels_and_codes, numbers
@@ -22,11 +23,11 @@ _IDENTIFIER = re.compile(r"(.*[ _.]|patient|subject|pat|record|row)?id|rownames?
 _SAMPLE_EXTRAS = ("latent_time", "split")  # written by `survtui sample`; the first gives the outcome away
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cohort:
-    time: Array
-    event: Array
-    values: Array  # one row for each covariate; a categorical one holds codes from 1
+    """A file's complete rows, and where they came from."""
+
+    data: SurvivalData
     variables: Variables
     row_numbers: Array
     time_column: str | None
@@ -112,12 +113,12 @@ def build_cohort(
     frame = _complete_rows(frame, [time, event, *names] if outcomes and time and event else names, notices)
     as_levels = {find_column(frame, name) for name in categorical}
     values, variables = _covariate_values(frame, names, as_levels, notices)
-    times, flags = np.empty(0), np.empty(0, bool)
+    times, flags = np.zeros(len(frame)), np.zeros(len(frame), bool)
     if outcomes and event:
         times, flags = _times(frame[time]), event_flags(frame[event], event_value)
         if event_value is None and "cens" in event.casefold():
             notices.append(f'In column "{event}", 1, true or yes is taken as the event, not as censoring.')
-    return Cohort(times, flags, values, variables, frame.index.to_numpy(), time, event, tuple(notices))
+    return Cohort(SurvivalData(times, flags, values), variables, frame.index.to_numpy(), time, event, tuple(notices))
 
 
 def _complete_rows(frame: pd.DataFrame, used: list[str], notices: list[str]) -> pd.DataFrame:

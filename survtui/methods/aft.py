@@ -6,15 +6,23 @@ from typing import Any
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core import baselines
+from survtui.core.caching import once
+from survtui.core.design import Design
+from survtui.core.estimates import Estimand, Estimate
+from survtui.core.fits import INTERCEPT, Context, FitSummary, Likelihood, Mechanism
+from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
-from survtui.methods.base import INTERCEPT, Context, Fit, Rows, dropped_error, once, require_settled
+from survtui.methods.convergence import dropped_error, require_settled
+from survtui.methods.curves import CurveFit
 from survtui.numerics import aft_likelihood as kernels
 from survtui.numerics import newton
 from survtui.numerics.linear import linear_predictor
-from survtui.simulate import baselines
 from survtui.study.catalog import Method
+from survtui.text import count, rounded
 
 _COLLAPSED = 1e6  # the spread of log time over the scale, past which the derivatives are rounding noise
+_PROPORTIONAL = ("weibull", "exponential")
 _KERNELS = {
     "weibull": kernels.fit_extreme_value,
     "exponential": kernels.fit_extreme_value,
@@ -24,76 +32,101 @@ _KERNELS = {
 }
 
 
-class AftFit(Fit):
+def _rows_with_log_time(train: Rows, law: str) -> tuple[Array, Array, Array]:
+    """Standardised covariates, log times and events, without the rows that are censored at time zero."""
+    x, log_time, event = train.standardised.x, train.data.log_time, train.data.timeline.event
+    if log_time[-1] > -np.inf:
+        return x, log_time, event
+    kept = np.isfinite(log_time)
+    if event[~kept].any():
+        raise UnfitData("time_zero", f"an event at time zero has no log time, so {law} cannot fit it")
+    return np.ascontiguousarray(x[:, kept]), log_time[kept], event[kept]
+
+
+class AftFit(CurveFit):
+    """Its parameters, theta, are (-intercept, -beta, 1) / scale in standardised units, and the gamma's log shape."""
+
     def __init__(self, train: Rows, law: str) -> None:
         super().__init__(train)
         train.require_identifiable()
-        self.law, (x, self.centre, self._spread) = law, train.standardised
-        log_time, event = train.outcomes.log_time, train.outcomes.timeline.event
-        if log_time[-1] == -np.inf:
-            kept = np.isfinite(log_time)
-            if event[~kept].any():
-                raise UnfitData("time_zero", f"an event at time zero has no log time, so {law} cannot fit it")
-            x, log_time, event = np.ascontiguousarray(x[:, kept]), log_time[kept], event[kept]
-        self.rows_used, last = len(event), len(x) + 1
+        self.law = law
+        _, self.centre, self._spread = train.standardised
+        x, log_time, event = _rows_with_log_time(train, law)
+        self._rows_used = len(event)
+        self._inverse_scale = last = len(x) + 1  # a position in theta
         z = np.empty((last + 1, len(event)))
         self._mean, self._unit, events, event_log_times = kernels.fill_design(x, log_time, event, z)
 
-        size = last + 1 + (law == "gamma")
-        theta, self.states, self._covariance = (np.zeros(size), np.zeros(size, np.int64), np.zeros((size, size)))
-        theta[last] = 1.0
-        if law in ("exponential", "gamma"):
-            theta[last], self.states[last] = self._unit, newton.FIXED
-        if law == "gamma":
-            theta[-1] = min(12, math.log(1 / self._unit + 1 / self._unit**2) - 0.3)
-        if law in ("weibull", "exponential", "gamma"):  # the intercept that is best when beta = 0
-            theta[0] = math.log(events) - kernels.log_sum_exp(z[last], theta[last])
-        problem = (z, event, events, np.empty((4, len(event))))
-        value = _KERNELS[law](problem, theta, self.states, self._covariance)[1]
-        if self.states[-1] == newton.INFINITE or theta[last] > _COLLAPSED:
+        theta, self._states = self._start(z, events)
+        self._covariance = np.zeros((len(theta), len(theta)))
+        problem = kernels.AftProblem(z, event, events, np.empty((4, len(event))))
+        _, value = _KERNELS[law](problem, theta, self._states, self._covariance)
+        if self._states[-1] == newton.INFINITE or theta[last] > _COLLAPSED:
             collapse = "shape runs to infinity" if law == "gamma" else "scale collapses to 0"
             raise Failure("infinite", f"the {collapse}, so there is no finite fit: the events are too few or alike")
-        require_settled(self.states, lambda: [INTERCEPT, *self.design.columns])
+        require_settled(self._states, lambda: [INTERCEPT, *self.design.columns])
 
-        self._theta, self._last = theta, last
+        self._theta = theta
         self.loglik = value - events * math.log(self._unit) - event_log_times
         self.scale = self._unit / float(theta[last])
         self.shape = math.exp(theta[-1]) if law == "gamma" else None
         self.coef = theta[1:last] * -self.scale / self._spread
 
+    def _start(self, z: Array, events: float) -> tuple[Array, Array]:
+        last = self._inverse_scale
+        size = last + 2 if self.law == "gamma" else last + 1
+        theta, states = np.zeros(size), np.zeros(size, np.int64)
+        theta[last] = 1.0
+        if self.law in ("exponential", "gamma"):
+            theta[last], states[last] = self._unit, newton.FIXED
+        if self.law == "gamma":
+            theta[-1] = min(12, math.log(1 / self._unit + 1 / self._unit**2) - 0.3)
+        if self.law in ("weibull", "exponential", "gamma"):  # the intercept that is best when beta = 0
+            theta[0] = math.log(events) - kernels.log_sum_exp(z[last], theta[last])
+        return theta, states
+
     @once
-    def location(self) -> float:
+    def _location(self) -> float:
         """The linear predictor at the centre of the covariates."""
         return self._mean - self.scale * self._theta[0] - math.log(self.shape or 1)
+
+    @once
+    def _baseline(self) -> baselines.Baseline:
+        """The law of T at the centre of the covariates."""
+        if self.law == "lognormal":
+            return baselines.lognormal(self._location, self.scale)
+        if self.law == "loglogistic":
+            return baselines.loglogistic(1 / self.scale, np.exp(self._location))
+        if self.shape:
+            return baselines.gamma(self.shape, np.exp(self._location))
+        return baselines.weibull(1 / self.scale, np.exp(self._location))
 
     def risk(self, rows: Rows) -> Array:
         return linear_predictor(rows.x, self.centre, -self.coef)
 
-    def baseline(self) -> baselines.Baseline:
-        """The law of T at the centre of the covariates."""
-        if self.law == "lognormal":
-            return baselines.lognormal(self.location, self.scale)
-        build = {"gamma": baselines.gamma, "loglogistic": baselines.loglogistic}.get(self.law, baselines.weibull)
-        return build(self.shape or 1 / self.scale, np.exp(self.location))
-
     def survival(self, rows: Rows, times: Array) -> Array:
-        baseline, risk = self.baseline(), self.risk(rows)
-        if self.law in ("weibull", "exponential"):  # these are proportional, which saves a power for each entry
-            return np.exp(np.outer(-np.exp(risk / self.scale), baseline.cumulative_hazard(times)))
-        return np.exp(-baseline.cumulative_hazard(np.outer(np.exp(risk), times)))
+        hazard, risk = self._baseline.cumulative_hazard, self.risk(rows)
+        if self.law in _PROPORTIONAL:  # which saves a power for each entry
+            return np.exp(np.outer(-np.exp(risk / self.scale), hazard(times)))
+        return np.exp(-hazard(np.outer(np.exp(risk), times)))
 
     def log_cumulative_hazard(self, rows: Rows, time: float) -> Array:
-        return np.log(self.baseline().cumulative_hazard(np.exp(self.risk(rows)) * time).clip(1e-300, 1e300))
+        return np.log(self._baseline.cumulative_hazard(np.exp(self.risk(rows)) * time).clip(1e-300, 1e300))
 
-    def log_hazard_ratio(self, column: int) -> tuple[float, float]:
+    def estimate(self, estimand: Estimand, column: int) -> Estimate:
+        if self._states[column + 1] == newton.DROPPED:
+            raise dropped_error(self.design.columns[column])
+        return self._log_hazard_ratio(column)
+
+    def _log_hazard_ratio(self, column: int) -> Estimate:
         """-beta / scale is itself a parameter of the fit, so the delta method is already applied."""
         place, spread = column + 1, self._spread[column]
-        if self.states[place] == newton.DROPPED:
-            raise dropped_error(self.design.columns[column])
-        return self._theta[place] / spread, math.sqrt(self._covariance[place, place]) / spread
+        return Estimate(self._theta[place] / spread, math.sqrt(self._covariance[place, place]) / spread)
 
-    def coefficients(self) -> list[tuple[str, float, float]]:
-        last, theta = self._last, self._theta
+    @once
+    def _coefficients(self) -> list[Estimate]:
+        """The intercept and beta, in the covariates' own units, by the delta method."""
+        last, theta = self._inverse_scale, self._theta
         jacobian = np.zeros((last, len(theta)))
         jacobian[:, :last] = -self.scale * np.eye(last)
         jacobian[:, last] = self.scale * theta[:last] / theta[last]
@@ -102,15 +135,52 @@ class AftFit(Fit):
         if self.shape:
             jacobian[0, -1] = -1
         errors = np.sqrt(((jacobian @ self._covariance) * jacobian).sum(axis=1))
-        estimates: list[Any] = [self.location - self.centre @ self.coef, *self.coef]
-        rows = zip([INTERCEPT, *self.design.columns], estimates, errors)
-        return [row for row, state in zip(rows, self.states) if state == newton.ESTIMATED]
+        return list(map(Estimate, [self._location - self.centre @ self.coef, *self.coef], errors))
 
     def se_log_scale(self) -> float:
-        return math.sqrt(self._covariance[self._last, self._last]) / self._theta[self._last]
+        last = self._inverse_scale
+        return math.sqrt(self._covariance[last, last]) / self._theta[last]
 
-    def dropped(self) -> list[str]:
-        return [name for name, state in zip(self.design.columns, self.states[1:]) if state == newton.DROPPED]
+    def summary(self) -> FitSummary:
+        states = dict(zip(self.design.columns, self._states[1:]))
+        estimated = {name: column for column, name in enumerate(states) if states[name] == newton.ESTIMATED}
+        effects = {name: self._coefficients[column + 1] for name, column in estimated.items()}
+        ratio_name, log_ratios = "time_ratio", effects
+        if self.law in _PROPORTIONAL:
+            ratio_name = "hazard_ratio"
+            log_ratios = {name: self._log_hazard_ratio(column) for name, column in estimated.items()}
+        figures, details = {"Scale": f"{self.scale:.6g}"}, {"scale": self.scale}
+        if self.shape:
+            figures, details["shape"] = {"Shape": f"{self.shape:.6g}"}, self.shape
+        notices = []
+        if left_out := len(self.trained_on) - self._rows_used:
+            notices.append(f"Left out {count(left_out, 'row')} censored at time zero.")
+        parameters = int(np.count_nonzero(self._states == newton.ESTIMATED))
+        return FitSummary(
+            rows=self._rows_used,
+            coefficients={INTERCEPT: self._coefficients[0], **effects},
+            coefficient_scale="log time",
+            log_ratios=log_ratios,
+            ratio_name=ratio_name,
+            likelihood=Likelihood(self.loglik, False, parameters, len(effects), self._null_loglik),
+            dropped=[name for name, state in states.items() if state == newton.DROPPED],
+            figures=figures,
+            details=details,
+            notices=notices,
+        )
+
+    def _null_loglik(self) -> float:
+        return AftFit(Rows(Design([], {}), self.trained_on), self.law).loglik
+
+    def mechanism(self) -> Mechanism:
+        time: dict[str, Any] = {"law": self.law}
+        if self.law == "lognormal":
+            time |= {"meanlog": rounded(self._location), "sdlog": rounded(self.scale)}
+        else:
+            if self.law != "exponential":
+                time["shape"] = rounded(self.shape or 1 / self.scale)
+            time["scale"] = rounded(math.exp(self._location))
+        return Mechanism({**time, "effect": "aft"}, self.centre, -self.coef)
 
 
 def fit(train: Rows, settings: Method, context: Context) -> AftFit:

@@ -12,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.methods.base import Rows
-from survtui.methods.cox import cox_problem
+from survtui.core.rows import Rows
 from survtui.methods.screening import Screen
-from survtui.numerics.partial_likelihood import RESIDUAL, evaluate_at, fit_cox, local_model
+from survtui.numerics.partial_likelihood import RESIDUAL, cox_problem, evaluate_at, fit_cox, local_model
 from survtui.numerics.subset_search import best_supports
 
 _BEAM = 16
@@ -42,7 +41,7 @@ class _Quadratic(NamedTuple):
 
 class SubsetSearch:
     def __init__(self, train: Rows, efron: float, forced: Sequence[int]) -> None:
-        self._x, self._timeline, self._efron = train.standardised.x, train.outcomes.timeline, efron
+        self._x, self._timeline, self._efron = train.standardised.x, train.data.timeline, efron
         self._starts, self._forced = train.design.starts, list(forced)
         self._widths = np.diff(self._starts)
         self._grouped = bool(train.design.categorical)

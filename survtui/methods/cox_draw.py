@@ -3,7 +3,8 @@
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.methods.base import Context, Fit, Rows
+from survtui.core.fits import Context, Fit
+from survtui.core.rows import Rows
 from survtui.methods.cox import shared_fit
 from survtui.study.catalog import Cox
 
@@ -16,7 +17,7 @@ class CoxDraw(Fit):
         self._shape = getattr(context.truth.settings, "shape", 1.0)
 
     def risk(self, rows: Rows) -> Array:
-        noise = np.log(self._random().standard_exponential(rows.x.shape[1]))
+        noise = np.log(self._random().standard_exponential(len(rows)))
         return self._cox.risk(rows) - noise / self._shape
 
     def log_time(self, rows: Rows) -> Array:

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.fits import Context, Fit
+from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
-from survtui.methods.base import Context, Fit, Rows
-from survtui.methods.cox import ProportionalHazards, efron_weight
+from survtui.methods.proportional import ProportionalHazards, efron_weight
 from survtui.numerics.network import LOGISTIC, TANH, network_output, train_on_survival, train_on_target
 from survtui.study.catalog import Ann, DeepSurv
 
@@ -33,7 +34,7 @@ class AnnFit(Fit):
     def __init__(self, train: Rows, hidden: int, settings: Ann, rng: np.random.Generator) -> None:
         super().__init__(train)
         x, self._centre, self._spread = train.standardised
-        log_time = train.outcomes.log_time
+        log_time = train.data.log_time
         if log_time[-1] == -np.inf:
             raise UnfitData("time_zero", "a time of zero has no log time, so ann cannot fit it")
         self.hidden, self._low, self._range = hidden, log_time[-1], log_time[0] - log_time[-1]
@@ -60,10 +61,10 @@ def fit_ann(train: Rows, settings: Ann, context: Context) -> AnnFit:
 
 
 def _best_size(train: Rows, settings: Ann, rng: np.random.Generator) -> int:
-    shuffled = rng.permutation(train.x.shape[1])
+    shuffled = rng.permutation(len(train))
     cut = math.ceil(_VALIDATION_SHARE * len(shuffled))
-    validation, rest = train.subset(shuffled[:cut]), train.subset(shuffled[cut:])
-    observed = np.log(validation.outcomes.time)
+    validation, rest = train.take(shuffled[:cut]), train.take(shuffled[cut:])
+    observed = np.log(validation.data.time)
 
     def error(hidden: int) -> float:
         return float(np.mean((AnnFit(rest, hidden, settings, rng).log_time(validation) - observed) ** 2))
@@ -74,7 +75,7 @@ def _best_size(train: Rows, settings: Ann, rng: np.random.Generator) -> int:
 class DeepSurvFit(ProportionalHazards):
     def __init__(self, train: Rows, settings: DeepSurv, context: Context) -> None:
         super().__init__(train)
-        train.outcomes.require_events()
+        train.data.require_events()
         self._x, self._centre, self._spread = train.standardised
         self.hidden, self.efron = settings.hidden, efron_weight(settings.ties)
         # Small enough that no unit starts saturated, however many inputs it has.
@@ -83,7 +84,7 @@ class DeepSurvFit(ProportionalHazards):
         biases = slice(0, top, len(self._x) + 1)
         self.weights[biases] = np.linspace(-1, 1, self.hidden)
         decay[biases] *= _BIAS_PENALTY
-        timeline = train.outcomes.timeline
+        timeline = train.data.timeline
         outcome = (timeline.event, timeline.ties, self.efron)
         self.loss = _require_finite(
             train_on_survival(

@@ -9,8 +9,12 @@ from typing import Any
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.estimates import Estimand, Estimate
+from survtui.core.fits import Context
+from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
-from survtui.methods.base import Context, Fit, Rows, dropped_error
+from survtui.methods.convergence import dropped_error
+from survtui.methods.curves import CurveFit
 from survtui.study.catalog import Method
 from survtui.study.outside import estimator_class, parameters_of
 
@@ -31,7 +35,7 @@ def watched(context: Context | None = None) -> Iterator[None]:
             raise Failure("not_converged", " ".join(str(warning.message).split())[:200])
 
 
-class _Estimator(Fit):
+class _Estimator(CurveFit):
     """Columns that never vary in the training rows are left out, as in the built-in models."""
 
     def __init__(self, train: Rows, settings: Method, context: Context) -> None:
@@ -61,10 +65,10 @@ class SklearnFit(_Estimator):
     """Like `ann`, it gets standardised inputs and log observed time."""
 
     def _train(self, train: Rows) -> None:
-        if train.outcomes.time.min() <= 0:
+        if train.data.time.min() <= 0:
             raise UnfitData("time_zero", "a time of zero has no log time")
         _, self._centre, self._spread = train.standardised
-        self.estimator.fit(self._inputs(train), np.log(train.outcomes.time))
+        self.estimator.fit(self._inputs(train), np.log(train.data.time))
 
     def _inputs(self, rows: Rows) -> Array:
         return ((rows.x.T - self._centre) / self._spread)[:, self._varying]
@@ -84,8 +88,8 @@ class LifelinesFit(_Estimator):
         return pd.DataFrame(super()._inputs(rows), columns=[f"v{column}" for column in self._varying])
 
     def _train(self, train: Rows) -> None:
-        train.outcomes.require_events()
-        frame = self._inputs(train).assign(time=train.outcomes.time, event=train.outcomes.event)
+        train.data.require_events()
+        frame = self._inputs(train).assign(time=train.data.time, event=train.data.event)
         self.estimator.fit(frame, "time", "event")
 
     def survival(self, rows: Rows, times: Array) -> Array:
@@ -103,17 +107,17 @@ class LifelinesFit(_Estimator):
             return -np.log(self._ask("predict_median", rows).to_numpy())
         return -self.log_time(rows)
 
-    def log_hazard_ratio(self, column: int) -> tuple[float, float]:
+    def estimate(self, estimand: Estimand, column: int) -> Estimate:
         if column not in self._varying:
             raise dropped_error(self.design.columns[column])
         estimates, errors = self.estimator.params_, self.estimator.standard_errors_
         key = f"v{column}" if estimates.index.nlevels == 1 else ("beta_", f"v{column}")
-        return float(estimates[key]), float(errors[key])
+        return Estimate(float(estimates[key]), float(errors[key]))
 
 
 class SksurvFit(_Estimator):
     def _train(self, train: Rows) -> None:
-        outcomes = np.rec.fromarrays([train.outcomes.event, train.outcomes.time], [("event", bool), ("time", float)])
+        outcomes = np.rec.fromarrays([train.data.event, train.data.time], [("event", bool), ("time", float)])
         if hasattr(self.estimator, "fit_baseline_model"):
             self.estimator.fit_baseline_model = True
         self.estimator.fit(self._inputs(train), np.asarray(outcomes))
@@ -131,24 +135,24 @@ def _steps_at(steps: Array, curves: Array, times: Array) -> Array:
     return np.hstack([np.ones((len(curves), 1)), curves])[:, np.searchsorted(steps, times, side="right")]
 
 
-class PluginFit(Fit):
+class PluginFit(CurveFit):
     """A plugin gets copies, so that it cannot change what the other methods see."""
 
     def __init__(self, estimator: Any, train: Rows, settings: Method, context: Context) -> None:
         super().__init__(train)
         with watched(context):
             self.estimator = estimator(**settings.model_dump(exclude={"model", "terms"}))
-            outcomes = train.outcomes
+            outcomes = train.data
             self.estimator.fit(train.x.T.copy(), outcomes.time.copy(), outcomes.event.copy(), context.random())
 
     def risk(self, rows: Rows) -> Array:
         with watched():
-            return _shaped("risk", self.estimator.risk(rows.x.T.copy()), (rows.x.shape[1],))
+            return _shaped("risk", self.estimator.risk(rows.x.T.copy()), (len(rows),))
 
     def survival(self, rows: Rows, times: Array) -> Array:
         with watched():
             curves = self.estimator.survival(rows.x.T.copy(), times.copy())
-        return _shaped("survival", curves, (rows.x.shape[1], len(times)))
+        return _shaped("survival", curves, (len(rows), len(times)))
 
 
 def _shaped(name: str, answer: Any, shape: tuple[int, ...]) -> Array:

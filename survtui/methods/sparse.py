@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from survtui.core.fits import Context
+from survtui.core.rows import Rows
 from survtui.errors import UnfitData
-from survtui.methods.base import Context, Rows
 from survtui.methods.best_subset import Subset, SubsetSearch
-from survtui.methods.cox import CoxFit, efron_weight
+from survtui.methods.cox import CoxFit, shared_fit
+from survtui.methods.proportional import efron_weight
 from survtui.numerics.partial_likelihood import evaluate_at
 from survtui.study.catalog import SparseCox
 
@@ -16,27 +18,39 @@ _PATIENCE = 3  # sizes tried past the best so far; two correlated covariates may
 _FOLDS = 5
 
 
-def fit(train: Rows, settings: SparseCox, context: Context) -> CoxFit:
-    train.outcomes.require_events()
+class SparseFit(CoxFit):
+    """The Cox model on one subset of the terms."""
+
+    def __init__(self, train: Rows, ties: str, subset: Subset) -> None:
+        super().__init__(train, efron_weight(ties), columns=subset.columns)
+        self.kept_terms = subset.terms
+        self._ties = ties
+
+    def dense(self, train: Rows) -> CoxFit:
+        return shared_fit(train, self._ties, 0)
+
+
+def fit(train: Rows, settings: SparseCox, context: Context) -> SparseFit:
+    train.data.require_events()
     efron = efron_weight(settings.ties)
-    forced = [i for i, term in enumerate(train.design.terms) if term.name in settings.force] if settings.force else []
+    forced = []
+    if settings.force:
+        forced = [position for position, term in enumerate(train.design.terms) if term.name in settings.force]
     search = SubsetSearch(train, efron, forced)
     if settings.size is not None:
-        if settings.size >= train.x.shape[1]:
+        if settings.size >= len(train):
             raise UnfitData("too_wide", f"size {settings.size} keeps more covariates than the rows can identify")
         best = search.best_of_size(settings.size, search.smallest)
     elif settings.criterion == "cv":
         best = search.best_of_size(_cross_validated_size(train, efron, forced), search.smallest)
     else:
         best = _best_by_criterion(train, search, extended=settings.criterion == "ebic")
-    result = CoxFit(train, efron, columns=best.columns)
-    result.kept_terms = best.terms
-    return result
+    return SparseFit(train, settings.ties, best)
 
 
 def _largest_size(train: Rows) -> int:
     """With fewer than two events for each covariate, the best subset has no finite fit to speak of."""
-    return min(len(train.design.terms), train.outcomes.events // 2, 500)
+    return min(len(train.design.terms), train.data.events // 2, 500)
 
 
 def _path(search: SubsetSearch, largest: int) -> Iterator[Subset]:
@@ -59,7 +73,7 @@ def _lowest(costs: Iterator[float]) -> int:
 
 
 def _best_by_criterion(train: Rows, search: SubsetSearch, extended: bool) -> Subset:
-    per_column = math.log(train.outcomes.events)
+    per_column = math.log(train.data.events)
     per_term = 2 * math.log(max(1, len(train.design.terms))) if extended else 0
     tried: list[Subset] = []
 
@@ -72,10 +86,10 @@ def _best_by_criterion(train: Rows, search: SubsetSearch, extended: bool) -> Sub
 
 def _cross_validated_size(train: Rows, efron: float, forced: list[int]) -> int:
     """By the cross-validated partial likelihood of Verweij and van Houwelingen."""
-    outcomes, timeline = train.outcomes, train.outcomes.timeline
+    data, timeline = train.data, train.data.timeline
     # Dealing sorted rows out to the folds makes them independent of the order of the file.
-    dealt = np.lexsort((*train.x[:50], outcomes.time, outcomes.event))
-    parts = [train.subset(np.delete(dealt, np.s_[fold::_FOLDS])) for fold in range(_FOLDS)]
+    dealt = np.lexsort((*train.x[:50], data.time, data.event))
+    parts = [train.take(np.delete(dealt, np.s_[fold::_FOLDS])) for fold in range(_FOLDS)]
 
     def held_out_cost(part: Rows) -> Callable[[Subset], float]:
         _, centre, spread = part.standardised

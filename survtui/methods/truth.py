@@ -1,11 +1,13 @@
 """The data-generating model itself: the ceiling for every other."""
 
 from survtui.arrays import Array
-from survtui.methods.base import Context, Fit, Rows
+from survtui.core.fits import Context
+from survtui.core.rows import Rows
+from survtui.methods.curves import CurveFit
 from survtui.study.catalog import Method
 
 
-class Truth(Fit):
+class Truth(CurveFit):
     kept_terms = ()  # it learns no level from the training rows
 
     def __init__(self, train: Rows, settings: Method, context: Context) -> None:
@@ -14,10 +16,10 @@ class Truth(Fit):
         self._truth, self._horizon = context.truth, context.horizon or 0.0
 
     def risk(self, rows: Rows) -> Array:
-        return self._truth.risk(rows.values, self._horizon)
+        return self._truth.risk(rows.data.values, self._horizon)
 
     def survival(self, rows: Rows, times: Array) -> Array:
-        return self._truth.survival(rows.values, times)
+        return self._truth.survival(rows.data.values, times)
 
     def support(self) -> frozenset[str]:
         return self._truth.support

@@ -7,7 +7,7 @@ A law gives a row's log density or log survival, its slope, and its negative cur
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 from survtui.arrays import Array
 from survtui.numerics.elementary import exp, log
@@ -19,6 +19,15 @@ _Terms = tuple[float, float, float]
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 _SHAPE_STEP = 3e-4
 _LARGEST_LOG_SHAPE = 16.0
+
+
+class AftProblem(NamedTuple):
+    """What the kernels are given."""
+
+    z: Array
+    event: Array
+    events: float
+    work: Array  # rows for the residual, slope, curvature and mixed derivative
 
 
 @scalar
@@ -81,7 +90,7 @@ def _log_gamma(u: float, x: float, event: float, shape: float, log_gamma_of_shap
 
 
 @inner
-def _add_regression(problem: Any, theta: Array, gradient: Array, information: Array) -> float:
+def _add_regression(problem: AftProblem, theta: Array, gradient: Array, information: Array) -> float:
     """From the rows' slopes and curvatures to theta's, with the Jacobian of the scale."""
     z, _, events, work = problem
     last = len(z) - 1
@@ -94,7 +103,7 @@ def _add_regression(problem: Any, theta: Array, gradient: Array, information: Ar
 
 def _with_free_scale(law: Callable[[float, float], _Terms]) -> Callable[..., float]:
     @inner
-    def derivatives(problem: Any, theta: Array, gradient: Array, information: Array) -> float:
+    def derivatives(problem: AftProblem, theta: Array, gradient: Array, information: Array) -> float:
         z, event, _, work = problem
         residual, slope, curvature = work[0], work[1], work[2]
         combine(z, theta, residual)
@@ -108,7 +117,7 @@ def _with_free_scale(law: Callable[[float, float], _Terms]) -> Callable[..., flo
 
 
 @inner
-def _with_free_shape(problem: Any, theta: Array, gradient: Array, information: Array) -> float:
+def _with_free_shape(problem: AftProblem, theta: Array, gradient: Array, information: Array) -> float:
     """The gamma model. Its last parameter is log shape, whose derivatives are central differences."""
     z, event, _, work = problem
     residual, slope, curvature, mixed = work[0], work[1], work[2], work[3]
@@ -142,23 +151,23 @@ _maximise_log_gamma = maximiser(_with_free_shape)
 
 # One kernel for each law, so that a study compiles only those that it uses.
 @kernel
-def fit_extreme_value(problem: Any, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
-    return _maximise_extreme_value(problem, theta, states, len(problem[0]) - 1, PRECISE, covariance)
+def fit_extreme_value(problem: AftProblem, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
+    return _maximise_extreme_value(problem, theta, states, len(problem.z) - 1, PRECISE, covariance)
 
 
 @kernel
-def fit_normal(problem: Any, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
-    return _maximise_normal(problem, theta, states, len(problem[0]) - 1, PRECISE, covariance)
+def fit_normal(problem: AftProblem, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
+    return _maximise_normal(problem, theta, states, len(problem.z) - 1, PRECISE, covariance)
 
 
 @kernel
-def fit_logistic(problem: Any, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
-    return _maximise_logistic(problem, theta, states, len(problem[0]) - 1, PRECISE, covariance)
+def fit_logistic(problem: AftProblem, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
+    return _maximise_logistic(problem, theta, states, len(problem.z) - 1, PRECISE, covariance)
 
 
 @kernel
-def fit_log_gamma(problem: Any, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
-    return _maximise_log_gamma(problem, theta, states, len(problem[0]) - 1, PRECISE, covariance)
+def fit_log_gamma(problem: AftProblem, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
+    return _maximise_log_gamma(problem, theta, states, len(problem.z) - 1, PRECISE, covariance)
 
 
 @kernel

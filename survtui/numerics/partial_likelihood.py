@@ -6,7 +6,7 @@ from that, in time linear in the rows.
 """
 
 import math
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,28 @@ from survtui.numerics.elementary import exp, log
 from survtui.numerics.jit import inner, int64, kernel
 from survtui.numerics.linear import add_gram, add_products, combine, prefix_sums
 from survtui.numerics.newton import maximiser
+from survtui.numerics.timeline import Timeline
 
 # The rows of the work array.
 ETA, WEIGHT, DENOMINATOR, EXPECTED, SQUARED, RESIDUAL, WORK_ROWS = range(7)
 _HIGHEST_ETA = 320.0  # the square of a denominator must not overflow
+
+
+class CoxProblem(NamedTuple):
+    """What the kernels are given, with the rows in timeline order."""
+
+    x: Array
+    event: Array
+    ties: Array
+    efron: float
+    ridge: float
+    work: Array
+    sums: Array  # room for the running sums of each column
+
+
+def cox_problem(x: Array, timeline: Timeline, efron: float, ridge: float = 0.0) -> CoxProblem:
+    work = np.zeros((WORK_ROWS, x.shape[1]))
+    return CoxProblem(x, timeline.event, timeline.ties, efron, float(ridge), work, np.empty(x.shape))
 
 
 @inner
@@ -102,7 +120,7 @@ def add_information(x: Array, ties: Array, efron: float, work: Array, sums: Arra
 
 
 @inner
-def derivatives(problem: Any, beta: Array, gradient: Array, information: Array) -> float:
+def derivatives(problem: CoxProblem, beta: Array, gradient: Array, information: Array) -> float:
     x, event, ties, efron, ridge, work, sums = problem
     if len(x):
         combine(x, beta, work[ETA])
@@ -120,7 +138,9 @@ maximise = maximiser(derivatives)
 
 
 @kernel
-def fit_cox(problem: Any, beta: Array, states: Array, tolerance: float, covariance: Array) -> tuple[float, float]:
+def fit_cox(
+    problem: CoxProblem, beta: Array, states: Array, tolerance: float, covariance: Array
+) -> tuple[float, float]:
     return maximise(problem, beta, states, len(beta), tolerance, covariance)
 
 
@@ -134,5 +154,5 @@ def evaluate_at(eta: Array, event: Array, ties: Array, efron: float) -> tuple[fl
 
 
 @kernel
-def local_model(problem: Any, beta: Array, gradient: Array, information: Array) -> float:
+def local_model(problem: CoxProblem, beta: Array, gradient: Array, information: Array) -> float:
     return derivatives(problem, beta, gradient, information)

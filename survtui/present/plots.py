@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from survtui.arrays import Z_95, Array
-from survtui.present.overview import Overview, Row, level_text, scenario_name
-from survtui.results import summary
+from survtui.present.labels import level_text, scenario_name
+from survtui.present.overview import Overview
 from survtui.results.scenario import ScenarioResults
+from survtui.results.scenario_groups import ScenarioGroup
 
 if TYPE_CHECKING:
     from survtui.methods.kaplan_meier import Curve
@@ -38,16 +39,16 @@ class Plot:
     y_range: tuple[float, float] | None = None
 
 
-def _method_lines(overview: Overview, rows: list[Row], x: Array) -> list[Line]:
+def _method_lines(overview: Overview, rows: list[ScenarioGroup], x: Array) -> list[Line]:
     lines = []
-    for series in [s for s in overview.columns if not s.versus] or overview.columns:
-        cells = [row.cell(series) for row in rows]
+    for column in [each for each in overview.columns if not each.versus] or overview.columns:
+        cells = [row.cell(column) for row in rows]
         y, error = np.array([(cell.est, cell.error) if cell else (math.nan, math.nan) for cell in cells]).T
-        lines.append(Line(overview.heading(series), x, y, Z_95 * error))
+        lines.append(Line(overview.heading(column), x, y, Z_95 * error))
     return lines
 
 
-def by_factor(overview: Overview, factor: str, like: Row) -> Plot:
+def by_factor(overview: Overview, factor: str, like: ScenarioGroup) -> Plot:
     """The measure along one factor, with the other factors at their levels in the row `like`."""
     along = overview.factors.index(factor)
     held = {index: level for index, level in enumerate(like.levels) if index != along}
@@ -61,7 +62,7 @@ def by_factor(overview: Overview, factor: str, like: Row) -> Plot:
     return Plot(where, _method_lines(overview, rows, x), factor, ticks)
 
 
-def by_method(overview: Overview, row: Row) -> Plot:
+def by_method(overview: Overview, row: ScenarioGroup) -> Plot:
     lines = _method_lines(overview, [row], np.zeros(1))
     for place, line in enumerate(lines):
         line.x = np.array([float(place)])
@@ -74,19 +75,20 @@ def by_scenario(overview: Overview) -> Plot:
 
 def zip_plot(scenario: ScenarioResults, method: str, term: str, most: int) -> Plot | None:
     """Intervals ranked by how far they are from the truth, so that those that miss it gather at the top."""
-    found = summary.estimates_of(scenario, method, term)
-    if not found or np.isnan(found[0]).all():
+    found = scenario.estimates(method, term)
+    found = found.take(~np.isnan(found.lower))
+    if not len(found.value):
         return None
-    estimate, se = (values[~np.isnan(found[0])] for values in found)
-    true = scenario.info.true[term]
-    distance = abs(estimate - true) / se
+    estimate, true = found.value, scenario.info.true[term]
+    reach = np.where(estimate < true, found.upper - estimate, estimate - found.lower)  # towards the truth
+    distance = abs(estimate - true) / reach
     ranks = np.linspace(0, len(estimate) - 1, min(most, len(estimate))).round().astype(int)
     shown, centile = np.argsort(distance)[ranks], 100 * (ranks + 0.5) / len(estimate)
     lines = [Line("", np.array([true, true]), np.array([0, 100]), is_guide=True)]
-    for name, chosen in (("covers", distance[shown] <= Z_95), ("misses", distance[shown] > Z_95)):
-        ends = estimate[shown[chosen], None] + se[shown[chosen], None] * np.array([-Z_95, Z_95, math.nan])
+    for name, chosen in (("covers", distance[shown] <= 1), ("misses", distance[shown] > 1)):
+        ends = np.column_stack([found.lower[shown], found.upper[shown], np.full(len(shown), math.nan)])[chosen]
         lines.append(Line(name, ends.ravel(), np.repeat(centile[chosen], 3)))
-    title = f"{method}: {np.mean(distance <= Z_95):.1%} cover"
+    title = f"{method}: {np.mean(distance <= 1):.1%} cover"
     return Plot(title, lines, f"95% interval for {term}", y_range=(0, 100))
 
 

@@ -17,22 +17,22 @@ def headings(variables: Variables) -> list[str]:
 
 def columns(sample: Sample, variables: Variables, part: slice) -> list[Sequence[object]]:
     """Under cross-validation `split` is the fold that holds the row out."""
-    split = np.full(len(sample.time), "train", object)
+    split = np.full(len(sample.data.time), "train", object)
     for fold, (_, test) in enumerate(sample.splits, 1):
         split[test] = "test" if len(sample.splits) == 1 else f"fold {fold}"
     covariates = [
         [levels[int(code) - 1] for code in row] if levels else row.tolist()
-        for levels, row in zip(variables.values(), sample.values[:, part])
+        for levels, row in zip(variables.values(), sample.data.values[:, part])
     ]
-    time = sample.time[part].tolist()
-    latent = [None] * len(time) if sample.latent is None else sample.latent[part].tolist()
-    return [time, sample.event[part].astype(int).tolist(), *covariates, latent, split[part].tolist()]
+    time = sample.data.time[part].tolist()
+    latent = [None] * len(time) if sample.data.latent is None else sample.data.latent[part].tolist()
+    return [time, sample.data.event[part].astype(int).tolist(), *covariates, latent, split[part].tolist()]
 
 
 def as_csv(sample: Sample, variables: Variables) -> Iterator[str]:
-    yield line(spreadsheet_safe, *headings(variables))
-    step = max(_CELLS_AT_ONCE // (len(variables) + 4), len(sample.time) // 50, 1)
-    for start in range(0, len(sample.time), step):
+    yield line(*headings(variables))
+    step = max(_CELLS_AT_ONCE // (len(variables) + 4), len(sample.data.time) // 50, 1)
+    for start in range(0, len(sample.data.time), step):
         texts = [
             map(repr, column)
             if isinstance(column[0], float | int)

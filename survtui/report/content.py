@@ -6,7 +6,10 @@ from survtui import text
 from survtui.engine.setup import study_of
 from survtui.errors import SurvtuiError
 from survtui.present import plots
-from survtui.present.overview import Measure, Overview, measures_of, most_selected, scenario_name
+from survtui.present.labels import scenario_name
+from survtui.present.overview import Overview
+from survtui.present.selections import most_selected
+from survtui.present.stats import Stat, stats_of
 from survtui.report import figures
 from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
 from survtui.report.methods import methods_section
@@ -15,7 +18,6 @@ from survtui.results.run import Results
 _MOST_PANELS = 12
 _MOST_ROWS = 300
 _MOST_COLUMNS = 5  # besides the factors, so that a table fits a page
-_PLOTTED_MEASURES = ("bias", "cover", "power")
 
 
 def report_parts(results: Results) -> Iterator[Part]:
@@ -30,8 +32,8 @@ def report_parts(results: Results) -> Iterator[Part]:
 
     yield Heading(2, "Results")
     yield Paragraph(" ".join(results.footnotes()))
-    for measure in measures_of(results):
-        yield from _measure(results, measure)
+    for stat in stats_of(results):
+        yield from _stat(results, stat)
     yield from _zip_plots(results)
     yield from _selections(results)
     if failures := results.failures().most_common():
@@ -46,14 +48,14 @@ def report_parts(results: Results) -> Iterator[Part]:
     yield Code(results.rerun_command(from_inside=True))
 
 
-def _measure(results: Results, measure: Measure) -> Iterator[Part]:
-    overview = Overview(results, measure)
+def _stat(results: Results, stat: Stat) -> Iterator[Part]:
+    overview = Overview(results, stat)
     rows = overview.rows[:_MOST_ROWS]
-    yield Heading(3, measure.title)
+    yield Heading(3, stat.title)
     if len(rows) == 1 and (verdict := overview.verdict(rows[0])):
         yield Paragraph(verdict)
-    caption = f"{measure.title}, ± {overview.error_name}."
-    if overview.published_columns and results.manifest.published:
+    caption = f"{stat.title}, ± {overview.error_name}."
+    if any(column in overview.published for column in overview.columns) and results.manifest.published:
         caption += f" Published values: {results.manifest.published['source']}."
     if len(overview.rows) > len(rows):
         caption += f" These are the first {len(rows)} scenarios; summary.csv has all."
@@ -61,12 +63,12 @@ def _measure(results: Results, measure: Measure) -> Iterator[Part]:
     for columns, suffix in ((methods, ""), (pairs, " Paired comparisons.")):
         for start in range(0, len(columns), _MOST_COLUMNS):
             yield Table(caption + suffix, overview.table(rows, columns[start : start + _MOST_COLUMNS]))
-    if results.done and (measure.stat in results.manifest.metrics or measure.stat in _PLOTTED_MEASURES):
+    if results.done and stat.is_plotted:
         yield from _figures(overview)
 
 
 def _figures(overview: Overview) -> Iterator[Part]:
-    title, bars = overview.measure.title, f"Bars are ± 1.96 {overview.error_name}."
+    title, bars = overview.stat.title, f"Bars are ± 1.96 {overview.error_name}."
     if not overview.factors:
         yield Figure(
             f"{title}, by method. {bars}", figures.panels([plots.by_method(overview, overview.rows[0])], title)
@@ -79,7 +81,7 @@ def _figures(overview: Overview) -> Iterator[Part]:
     if len(starts) > _MOST_PANELS:
         others = [other for other in overview.factors if other != factor]
         shown, averaged = (
-            Overview(overview.results, overview.measure, others),
+            Overview(overview.results, overview.stat, others),
             f", averaged over {text.listing(others)}",
         )
         starts = shown.rows[:1]

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from survtui.present import plots
-from survtui.present.overview import Overview, level_text
+from survtui.present.labels import level_text
+from survtui.present.overview import Overview
 from survtui.present.plots import Plot
 from survtui.results.summary import Summary
 
@@ -76,7 +77,7 @@ def nested_loop(overview: Overview) -> Figure:
         heights = np.array([levels.index(row.levels[depth]) for row in overview.rows]) / max(1, len(levels) - 1)
         bottom.stairs(0.45 * heights - depth, edges, baseline=None, color="0.45", lw=0.8)
         bottom.text(0, 0.55 - depth, f"{factor}: {', '.join(map(level_text, levels))}"[:110], fontsize=7.5)
-    top.set(ylabel=overview.measure.title, xticks=[])
+    top.set(ylabel=overview.stat.title, xticks=[])
     bottom.set_axis_off()
     _legend(figure, handles, [line.name for line in lines])
     return figure

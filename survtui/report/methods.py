@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from survtui import text
-from survtui.evaluate import measures
-from survtui.present.overview import level_text
+from survtui.evaluate.measures import MEASURES
+from survtui.present.labels import level_text
 from survtui.report.document import Bullets, Heading, Paragraph, Part
 from survtui.results.run import Results
 from survtui.study.catalog import METRICS
@@ -39,12 +39,12 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
         targets = [f"{term} (true value: {value})" for term, value in first.evaluate.estimate.items()]
         yield Paragraph(f"The log hazard ratio of {text.listing(targets, 100)}.")
     if first.evaluate.metrics:
-        targets = ["prediction for rows that were not used in fitting"] * any(
-            METRICS[m].needs_test_rows for m in first.evaluate.metrics
-        )
-        targets += ["the set of covariates that a model keeps"] * any(
-            not METRICS[m].needs_test_rows for m in first.evaluate.metrics
-        )
+        predicts = [METRICS[name].needs_test_rows for name in first.evaluate.metrics]
+        targets = []
+        if any(predicts):
+            targets.append("prediction for rows that were not used in fitting")
+        if not all(predicts):
+            targets.append("the set of covariates that a model keeps")
         yield Paragraph(f"The metrics assess {', and '.join(targets)}.")
 
     yield Heading(3, "Methods of analysis")
@@ -118,7 +118,7 @@ def _resampled(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:
     if {("data", "folds"), ("data", "test")} & varied:
         scheme = "cross-validation" if scenario.folds else "split"
     yield Paragraph(
-        f"The data are {_source(scenario)}, and {int(scenario.cohort.event.sum()):,} events. Each replicate is a fresh "
+        f"The data are {_source(scenario)}, and {scenario.cohort.data.events:,} events. Each replicate is a fresh "
         f"{scheme}, stratified on the event. Scaling, selection and tuning see the training rows only. "
         + " ".join(scenario.cohort.notices)
     )
@@ -141,7 +141,9 @@ def _performance(scenario: Scenario) -> Iterator[Part]:
     if "auc_median" in scenario.evaluate.metrics and scenario.evaluate.compare:
         items.append("DeLong's paired test of two ROC areas: its mean p-value, and how often p < 0.05.")
     if scenario.evaluate.estimate:
-        items.append(f"For each estimand: {'; '.join(measures.TITLES[name] for name in measures.OWN)}.")
+        items.append(
+            f"For each estimand: {'; '.join(measure.title for measure in MEASURES.values() if not measure.paired)}."
+        )
     yield Bullets(items)
     error = "Each figure is given with its Monte Carlo standard error (MCSE)."
     if scenario.time is None:

@@ -1,6 +1,5 @@
 """A run's results, read from its folder and kept up to date."""
 
-import io
 import shlex
 from collections import Counter
 from collections.abc import Iterable
@@ -8,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from survtui.results import csv_files
+from survtui.results.failures import count_failures
 from survtui.results.scenario import ScenarioResults
+from survtui.results.tables import TABLES
 from survtui.store import chunks
 from survtui.store.folder import RunFolder
 from survtui.text import listing
@@ -34,7 +35,7 @@ class Results:
         before, self._seen[path] = self._seen.get(path), (status.st_mtime_ns, status.st_size)
         return before != self._seen[path]
 
-    def read_news(self) -> list[chunks.Block]:
+    def read_new_blocks(self) -> list[chunks.Block]:
         """What was written since the last call. This is the slow half of `refresh`, and safe in a thread."""
         return [block for blocks in self._new_chunks() for block in blocks]
 
@@ -87,10 +88,7 @@ class Results:
 
     def failures(self) -> Counter[tuple[str, str]]:
         """Failed replicates by method and status."""
-        total: Counter[tuple[str, str]] = Counter()
-        for scenario in self.scenarios:
-            total.update(scenario.failures())
-        return total
+        return count_failures(self.scenarios)
 
     def notices(self) -> list[str]:
         notices = [f"{path} is damaged and left out. Resuming the run recomputes it." for path in self.damaged]
@@ -122,17 +120,14 @@ class Results:
         return csv_files.write_all(self.scenarios, Path(to).expanduser() if to else self.path)
 
     def _frame(self, name: str) -> "pd.DataFrame":
-        import pandas as pd
+        from survtui.results.frames import as_frame
 
-        content = io.BytesIO()
-        for piece in csv_files.TABLES[name](self.scenarios, csv_files.quoted):
-            content.write(piece.encode())
-        content.seek(0)
-        levels = zip(self.manifest.factors, self.manifest.scenarios[0].levels)
-        text = ["method", "versus", "term", "message", *(name for name, level in levels if isinstance(level, str))]
-        return pd.read_csv(
-            content, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )
+        text_columns = {"method", "versus", "term", "stat", "metric", "status", "message"}
+        for info in self.manifest.scenarios:
+            text_columns.update(
+                name for name, level in zip(self.manifest.factors, info.levels) if isinstance(level, str)
+            )
+        return as_frame(TABLES[name](self.scenarios), text_columns)
 
     @property
     def summary(self) -> "pd.DataFrame":

@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.evaluate import measures
-from survtui.results.scenario import ScenarioResults, mean_and_mcse
-from survtui.store.manifest import Series
+from survtui.core.columns import Column, Kind
+from survtui.core.estimates import Estimate
+from survtui.evaluate.means import corrected_se, mean_and_mcse, share_mcse
+from survtui.evaluate.measures import MEASURES, Goal, Measure
+from survtui.results.scenario import ScenarioResults
 
-ALPHA = 0.05
+_DELONG_ALPHA = 0.05
+_DELONG_REJECT = "delong_reject"
 
 
 class Summary(NamedTuple):
@@ -27,98 +30,127 @@ class Summary(NamedTuple):
         return self.mcse if math.isnan(self.se) else self.se
 
 
-def metric_series(results: ScenarioResults) -> list[Series]:
+class Outcomes(NamedTuple):
+    """What a summary is the mean of."""
+
+    folds: Array  # replicates x folds
+    is_share: bool  # of replicates, so that it has a binomial error
+
+    @property
+    def values(self) -> Array:
+        return self.folds.mean(axis=1)
+
+
+def replicate_columns(results: ScenarioResults) -> list[Column]:
     """The rows that each replicate has in replicates.csv."""
-    manifest, stored = results.manifest, results.layout.position
-    series = [column for column in stored if column.stat in manifest.metrics]
-    for first, second in manifest.compare:
-        for metric in manifest.metrics:
-            if Series(first, "", "", metric) in stored and Series(second, "", "", metric) in stored:
-                series.append(Series(first, second, "", metric))
-        if Series(first, second, "", "delong_p") in stored:
-            series.append(Series(first, second, "", "delong_p"))
-    return series
-
-
-def estimate_series(results: ScenarioResults) -> list[Series]:
-    return [column for column in results.layout.columns if column.stat == "estimate"]
-
-
-def summary_series(results: ScenarioResults) -> list[Series]:
-    """The scenario's rows in summary.csv, apart from how often each term is selected."""
-    series = []
-    for each in metric_series(results):
-        series += [each, each._replace(stat="delong_reject")] if each.stat == "delong_p" else [each]
-    estimates = estimate_series(results)
-    series += [each._replace(stat=stat) for each in estimates for stat in measures.OWN]
+    columns = results.layout.of_kind(Kind.METRIC)
     for first, second in results.manifest.compare:
-        shared = [each for each in estimates if each.method == first and each._replace(method=second) in estimates]
-        series += [Series(first, second, each.term, "relprec") for each in shared]
-    return series
+        compared = [Column(Kind.METRIC, first, second, stat=metric) for metric in results.manifest.metrics]
+        compared.append(Column(Kind.DELONG, first, second, stat="delong_p"))
+        columns += filter(results.has, compared)
+    return columns
 
 
-def estimates_of(results: ScenarioResults, method: str, term: str) -> tuple[Array, Array] | None:
-    estimate, se = (results.values(Series(method, "", term, stat)) for stat in ("estimate", "se"))
-    return None if estimate is None or se is None else (estimate, se)
+def estimated_terms(results: ScenarioResults) -> dict[tuple[str, str], Column]:
+    """Each method and term that has estimates, with the first of their columns."""
+    found: dict[tuple[str, str], Column] = {}
+    for column in results.layout.of_kind(Kind.ESTIMATE):
+        found.setdefault((column.method, column.term), column)
+    return found
 
 
-def replicate_values(results: ScenarioResults, series: Series) -> Array | None:
-    """The values that a summary row is the mean of, if it is a mean."""
-    if series.stat == "delong_reject":
-        p = results.values(series._replace(stat="delong_p"))
-        return None if p is None else (p < ALPHA) + p * 0
-    if series.term:
-        found = None if series.versus else estimates_of(results, series.method, series.term)
-        return found and measures.per_replicate(*found, results.info.true[series.term]).get(series.stat)
-    return results.values(series)
+def summary_columns(results: ScenarioResults) -> list[Column]:
+    """The scenario's rows in summary.csv, apart from how often each term is selected."""
+    columns = []
+    for column in replicate_columns(results):
+        columns.append(column)
+        if column.kind is Kind.DELONG:
+            columns.append(column._replace(stat=_DELONG_REJECT))
+    estimated = estimated_terms(results)
+    measured = [Column(Kind.MEASURE, method, "", term, stat) for method, term in estimated for stat in MEASURES]
+    for first, second in results.manifest.compare:
+        terms = [term for method, term in estimated if method == first]
+        measured += [Column(Kind.MEASURE, first, second, term, stat) for term in terms for stat in MEASURES]
+    return columns + [column for column in measured if has_summary(results, column)]
 
 
-def corrected_se(folds: Array, test_ratio: float) -> float:
-    """Nadeau and Bengio's correction: resamples of one data set overlap, so more of them do not shrink it to 0."""
-    valid = folds[~np.isnan(folds).any(axis=1)].ravel()
-    return math.sqrt((1 / len(valid) + test_ratio) * valid.var(ddof=1)) if len(valid) > 1 else math.nan
+def has_summary(results: ScenarioResults, column: Column) -> bool:
+    if column.kind is Kind.DELONG:
+        return results.has(column._replace(stat="delong_p"))
+    if column.kind is not Kind.MEASURE:
+        return results.has(column)
+    measure = MEASURES[column.stat]
+    if bool(column.versus) != bool(measure.paired):
+        return False
+    methods = filter(None, (column.method, column.versus))
+    return all(set(measure.needs) <= results.estimate_fields(method, column.term) for method in methods)
 
 
-def _mean(values: Array, se: float = math.nan) -> Summary:
-    mean, mcse, count = mean_and_mcse(np.ascontiguousarray(values))
-    return Summary(float(mean), float(mcse), se, int(count), len(values) - int(count))
+def _valid(estimates: Estimate, measure: Measure) -> Array:
+    return ~np.isnan(getattr(estimates, measure.needs[0]))
 
 
-def summarise(results: ScenarioResults, series: Series) -> Summary | None:
-    """None if the scenario has no such row."""
-    if series.term:
-        return _summarise_estimates(results, series)
-    values = replicate_values(results, series)
-    if values is None:
+def outcomes_of(results: ScenarioResults, column: Column) -> Outcomes | None:
+    """None for a summary that is not a mean."""
+    if column.kind is Kind.DELONG and column.stat == _DELONG_REJECT:
+        p = results.fold_values(column._replace(stat="delong_p"))
+        return Outcomes(np.where(np.isnan(p), np.nan, p < _DELONG_ALPHA), is_share=True)
+    if column.kind is not Kind.MEASURE:
+        return Outcomes(results.fold_values(column), is_share=False)
+    measure = MEASURES[column.stat]
+    if measure.mean_of is None:
         return None
-    if results.info.test_ratio is not None and (folds := results.fold_values(series)) is not None:
-        return _mean(values, corrected_se(folds, results.info.test_ratio))
-    summary = _mean(values)
-    if series.stat == "delong_reject" and summary.n_ok:
-        return summary._replace(mcse=measures.proportion(values[~np.isnan(values)])[1])
+    estimates = results.estimates(column.method, column.term)
+    valid = _valid(estimates, measure)
+    values = np.full((len(valid), 1), np.nan)
+    if not valid.any():
+        return Outcomes(values, is_share=False)
+    found = measure.mean_of(estimates.take(valid), Goal(results.info.true.get(column.term, math.nan)))
+    values[valid, 0] = found
+    return Outcomes(values, is_share=found.dtype == bool)
+
+
+def _mean(values: Array) -> Summary:
+    mean, mcse, count = mean_and_mcse(values)
+    return Summary(float(mean), float(mcse), math.nan, int(count), len(values) - int(count))
+
+
+def summarise(results: ScenarioResults, column: Column) -> Summary | None:
+    """None if the scenario has no such row."""
+    if not has_summary(results, column):
+        return None
+    outcomes = outcomes_of(results, column)
+    if outcomes is None:
+        return _measure_of_all(results, column)
+    summary = _mean(outcomes.values)
+    if results.info.test_ratio is not None:
+        return summary._replace(se=corrected_se(outcomes.folds, results.info.test_ratio))
+    if outcomes.is_share:
+        return summary._replace(mcse=share_mcse(summary.est, summary.n_ok))
     return summary
 
 
-def _summarise_estimates(results: ScenarioResults, series: Series) -> Summary | None:
-    own = estimates_of(results, series.method, series.term)
-    other = estimates_of(results, series.versus, series.term) if series.versus else own
-    if not own or not other or bool(series.versus) != (series.stat == "relprec"):
-        return None
-    valid = ~np.isnan(own[0] + other[0])
-    if series.versus:
-        est, mcse = measures.relative_precision(own[0][valid], other[0][valid])
-    else:
-        est, mcse = measures.measures(own[0][valid], own[1][valid], results.info.true[series.term])[series.stat]
+def _measure_of_all(results: ScenarioResults, column: Column) -> Summary:
+    """A measure that is not a mean, over the replicates in which each of its methods succeeded."""
+    measure = MEASURES[column.stat]
+    estimates = [results.estimates(method, column.term) for method in (column.method, column.versus) if method]
+    valid = np.logical_and.reduce([_valid(each, measure) for each in estimates])
+    est = mcse = math.nan
+    function = measure.paired or measure.overall
+    if function and valid.any():
+        with np.errstate(all="ignore"):
+            est, mcse = function(*(each.take(valid) for each in estimates))
     return Summary(float(est), float(mcse), math.nan, int(valid.sum()), int((~valid).sum()))
 
 
-def selection_summaries(results: ScenarioResults) -> Iterator[tuple[Series, Summary]]:
-    for series, shares in results.selection_shares():
-        yield series, _mean(shares)
+def selection_summaries(results: ScenarioResults) -> Iterator[tuple[Column, Summary]]:
+    for column, shares in results.selection_shares():
+        yield column, _mean(shares)
 
 
-def summary_rows(results: ScenarioResults) -> Iterator[tuple[Series, Summary]]:
-    for series in summary_series(results):
-        if summary := summarise(results, series):
-            yield series, summary
+def summary_rows(results: ScenarioResults) -> Iterator[tuple[Column, Summary]]:
+    for column in summary_columns(results):
+        summary = summarise(results, column)
+        assert summary
+        yield column, summary
     yield from selection_summaries(results)

@@ -12,11 +12,13 @@ from survtui.arrays import Array
 from survtui.core.design import Formula
 from survtui.errors import StudyError
 from survtui.simulate.covariates import Covariates
+from survtui.simulate.draws import Draws
 from survtui.simulate.event_times import EventTimes
 from survtui.simulate.streams import Stream, population_key
 from survtui.study.binding import TIME
 from survtui.study.catalog import METRICS
 from survtui.study.scenario import Scenario
+from survtui.text import rounded
 
 _SLICES, _SLICE_ROWS = 20, 8192  # a solved fraction has a standard error of at most 0.0013
 _HORIZON_SLICES = 4
@@ -38,7 +40,12 @@ _last_pilot: _Pilot | None = None  # neighbouring scenarios often differ only in
 
 
 def unit_censoring_times(law: str | None, uniform: Array) -> Array:
-    return -np.log(uniform) if law == "exponential" else uniform if law == "uniform" else np.ones(len(uniform))
+    """Censoring times at censoring.time = 1."""
+    if law == "exponential":
+        return -np.log(uniform)
+    if law == "uniform":
+        return uniform
+    return np.ones(uniform.shape)
 
 
 def _fraction(values: Array) -> Array:
@@ -48,21 +55,23 @@ def _fraction(values: Array) -> Array:
 def _pilot(scenario: Scenario, slices: int, rows: int = _SLICE_ROWS) -> _Pilot:
     global _last_pilot
     key = (population_key(scenario) + scenario.data_digest, slices * rows)
-    if (pilot := _last_pilot) and pilot.key == key:
+    pilot = _last_pilot
+    if pilot and pilot.key == key:
         return pilot
     covariates = Covariates(scenario, scenario.risk.names() | scenario.censoring_risk.names())
     event_times = EventTimes(scenario, covariates)
     censoring_risk = Formula(scenario.censoring_risk, covariates.positions)
-    rng, latent, censoring = Stream().named("pilot"), [], []
+    draws = Draws([Stream().named("pilot")])
+    latent, censoring = [], []
     for part in range(slices):
         # An evenly spread lattice for the uniform draws leaves only the covariates' noise.
-        index = np.arange(part, slices * rows, slices) + 0.5
-        values = covariates.draw(rng, rows)
-        lots = _fraction(index * math.sqrt(2)) if event_times.settings.cure else None
-        latent.append(event_times.draw(values, rng, -np.log(index / (slices * rows)), lots))
+        index = np.arange(part, slices * rows, slices)[None] + 0.5
+        values = covariates.draw(draws, rows)
+        hazard = -np.log(index / (slices * rows))
+        latent.append(event_times.draw(values, draws, hazard, _fraction(index * math.sqrt(2))))
         unit = unit_censoring_times(scenario.censoring.law, _fraction(index * (math.sqrt(5) - 1) / 2))
         censoring.append(unit * np.exp(-censoring_risk(values)))
-    pilot = _Pilot(key, np.concatenate(latent), np.concatenate(censoring))
+    pilot = _Pilot(key, np.concatenate(latent, axis=None), np.concatenate(censoring, axis=None))
     for name, times in (("time.risk", pilot.latent), ("censoring.risk", pilot.unit_censoring)):
         if np.isnan(times).any():
             raise StudyError(name, "is undefined for some rows. Look for the log or root of a negative, or 0 / 0")
@@ -84,24 +93,36 @@ def check_feasible(scenario: Scenario) -> None:
 
 
 def calibrate(scenario: Scenario) -> Calibration:
-    censoring, horizon = scenario.censoring, scenario.evaluate.horizon
-    timed = any(METRICS[name].timed for name in scenario.evaluate.metrics)
-    timed = timed or (TIME in scenario.risk.names() and any(m.model.needs_truth for m in scenario.methods))
+    with np.errstate(all="ignore"):
+        censoring_time = scenario.censoring.time
+        if _is_solved(scenario):
+            censoring_time = _solve_censoring(scenario, _pilot(scenario, _SLICES))
+        if not _needs_horizon(scenario):
+            return Calibration(censoring_time, None)
+        return Calibration(censoring_time, scenario.evaluate.horizon or _default_horizon(scenario, censoring_time))
+
+
+def _is_solved(scenario: Scenario) -> bool:
+    censoring = scenario.censoring
+    if censoring.fraction is None:
+        return False
+    assert scenario.time
+    return bool(censoring.fraction or censoring.end or scenario.time.cure)
+
+
+def _needs_horizon(scenario: Scenario) -> bool:
+    if any(METRICS[name].timed for name in scenario.evaluate.metrics):
+        return True
+    return TIME in scenario.risk.names() and any(method.model.needs_truth for method in scenario.methods)
+
+
+def _default_horizon(scenario: Scenario, censoring_time: float | None) -> float:
     if scenario.time is None:
         assert scenario.cohort
-        return Calibration(None, (horizon or _horizon(scenario.cohort.time, scenario.cohort.event)) if timed else None)
-    with np.errstate(all="ignore"):
-        time = censoring.time
-        solves = censoring.fraction is not None
-        if censoring.fraction == 0 and not censoring.end and not scenario.time.cure:
-            solves = False
-        elif solves:
-            time = _solve_censoring(scenario, _pilot(scenario, _SLICES))
-        if timed and horizon is None:
-            pilot = _pilot(scenario, _SLICES if solves else _HORIZON_SLICES)
-            limit = np.minimum((time or np.inf) * pilot.unit_censoring, censoring.end or np.inf)
-            horizon = _horizon(np.minimum(pilot.latent, limit), pilot.latent < limit)
-    return Calibration(time, horizon if timed else None)
+        return _horizon(scenario.cohort.data.time, scenario.cohort.data.event)
+    pilot = _pilot(scenario, _SLICES if _is_solved(scenario) else _HORIZON_SLICES)
+    censoring = np.minimum((censoring_time or np.inf) * pilot.unit_censoring, scenario.censoring.end or np.inf)
+    return _horizon(np.minimum(pilot.latent, censoring), pilot.latent < censoring)
 
 
 def _solve_censoring(scenario: Scenario, pilot: _Pilot) -> float | None:
@@ -131,5 +152,7 @@ def _horizon(time: Array, event: Array) -> float:
     if not len(inside):
         raise StudyError("evaluate.horizon", "cannot be chosen, because hardly any row has an event")
     median = float(np.quantile(inside, 0.5, method="lower"))
-    rounded = float(f"{median:.3g}")
-    return rounded if 0.35 < np.mean(inside <= rounded) < 0.65 else median
+    short = rounded(median, 3)
+    if 0.35 < np.mean(inside <= short) < 0.65:
+        return short
+    return median

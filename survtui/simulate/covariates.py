@@ -2,74 +2,94 @@
 
 import math
 from collections.abc import Collection
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.design import Formula
+from survtui.simulate.draws import Draws
 from survtui.study import laws
 from survtui.study.scenario import Scenario
+
+
+class _Step(NamedTuple):
+    settings: laws.Covariate
+    members: list[int]  # those of the block that are needed
+    place: slice
+    formula: Formula | None
 
 
 class Covariates:
     """Draws every covariate of a scenario, or only those that the `wanted` ones are made from."""
 
     def __init__(self, scenario: Scenario, wanted: Collection[str] | None = None) -> None:
-        needed = set(scenario.variables if wanted is None else wanted)
+        needed = set(scenario.variables)
+        if wanted is not None:
+            needed = set(wanted)
         for block in reversed(scenario.blocks):
             if block.expression and block.names[0] in needed:
                 needed |= block.expression.names()
-        self.positions = {name: row for row, name in enumerate(n for n in scenario.variables if n in needed)}
+        names = [name for name in scenario.variables if name in needed]
+        self.positions = {name: position for position, name in enumerate(names)}
         self._from_file = None
         if scenario.cohort:
-            self._from_file = scenario.cohort.values[[name in needed for name in scenario.cohort.variables]]
+            self._from_file = scenario.cohort.data.values[[name in needed for name in scenario.cohort.variables]]
         self._steps = []
         for block in scenario.blocks:
             members = [index for index, name in enumerate(block.names) if name in needed]
             if members:
                 first = self.positions[block.names[members[0]]]
                 formula = Formula(block.expression, self.positions) if block.expression else None
-                self._steps.append((block.settings, members, slice(first, first + len(members)), formula))
+                self._steps.append(_Step(block.settings, members, slice(first, first + len(members)), formula))
 
-    def draw(self, rng: np.random.Generator, rows: int) -> Array:
-        values = np.empty((len(self.positions), rows))
+    def draw(self, draws: Draws, rows: int) -> Array:
+        """Replicates x covariates x rows."""
+        values = np.empty((len(draws), len(self.positions), rows))
         if self._from_file is not None:
-            values[: len(self._from_file)] = self._from_file[:, rng.integers(self._from_file.shape[1], size=rows)]
+            from_file, file_rows = self._from_file.shape
+            for own, chosen in zip(values, draws.integers(file_rows, rows)):
+                own[:from_file] = self._from_file[:, chosen]
         for settings, members, place, formula in self._steps:
             if formula:
-                values[place] = formula(values)
+                values[:, place.start] = formula(values)
             else:
-                _draw_block(settings, members, rng, values[place])
+                assert isinstance(settings, laws.RandomCovariate)
+                _draw_standard(settings, members, draws, values[:, place])
+                _transform(settings, values[:, place])
         return values
 
 
-def _draw_block(law: Any, members: list[int], rng: np.random.Generator, out: Array) -> None:
-    is_normal = law.law in ("normal", "lognormal")
+def _draw_standard(law: laws.RandomCovariate, members: list[int], draws: Draws, out: Array) -> None:
+    """Standard normal values for the laws that are built on them, and uniform values for the rest."""
+    is_normal = isinstance(law, laws.Normal | laws.LogNormal)
     if law.ar1 or law.exchangeable:
-        _correlated_normals(law, members, rng, out)
+        _correlated_normals(law, members, draws, out)
         if not is_normal:
             from scipy.special import ndtr
 
             ndtr(out, out=out)
     elif is_normal:
-        rng.standard_normal(out=out)
+        draws.fill_normal(out)
     else:
-        rng.random(out=out)
+        draws.fill_uniform(out)
 
-    if law.law == "bernoulli":
-        out[:] = out > 1 - law.p
-    elif law.law == "normal":
-        _rescale(out, law.mean, law.sd)
-    elif law.law == "uniform":
-        _rescale(out, law.low, law.high - law.low)
-    elif law.law == "lognormal":
-        np.exp(law.meanlog + law.sdlog * out, out=out)
-    elif law.law == "exponential":
-        out[:] = -np.log1p(-out) / law.rate
-    else:
-        bounds = np.cumsum(law.p or [1] * len(law.level_names()))
-        out[:] = 1 + np.searchsorted(bounds[:-1] / bounds[-1], out, side="right")
+
+def _transform(law: laws.RandomCovariate, out: Array) -> None:
+    match law:
+        case laws.Bernoulli():
+            out[:] = out > 1 - law.p
+        case laws.Normal():
+            _rescale(out, law.mean, law.sd)
+        case laws.Uniform():
+            _rescale(out, law.low, law.high - law.low)
+        case laws.LogNormal():
+            np.exp(law.meanlog + law.sdlog * out, out=out)
+        case laws.Exponential():
+            out[:] = -np.log1p(-out) / law.rate
+        case laws.Categorical():
+            bounds = np.cumsum(law.p or [1] * len(law.level_names()))
+            out[:] = 1 + np.searchsorted(bounds[:-1] / bounds[-1], out, side="right")
 
 
 def _rescale(values: Array, shift: float, factor: float) -> None:
@@ -79,13 +99,15 @@ def _rescale(values: Array, shift: float, factor: float) -> None:
         values += shift
 
 
-def _correlated_normals(law: laws.RandomCovariate, members: list[int], rng: np.random.Generator, out: Array) -> None:
-    rng.standard_normal(out=out)
+def _correlated_normals(law: laws.RandomCovariate, members: list[int], draws: Draws, out: Array) -> None:
+    draws.fill_normal(out)
     if law.exchangeable:
         out *= math.sqrt(1 - law.exchangeable)
-        out += math.sqrt(law.exchangeable) * rng.standard_normal(out.shape[1])
+        out += math.sqrt(law.exchangeable) * draws.normal(out.shape[-1])[:, None]
         return
     links = law.ar1 ** np.diff(members)
-    out[1:] *= np.sqrt(1 - links**2)[:, None]
-    for row, link in enumerate(links.tolist(), 1):
-        out[row] += link * out[row - 1]
+    out[:, 1:] *= np.sqrt(1 - links**2)[:, None]
+    # One replicate is indexed without its axis, which matters when there are thousands of short steps.
+    chain = out[0] if len(out) == 1 else out.swapaxes(0, 1)
+    for member, link in enumerate(links.tolist(), 1):
+        chain[member] += link * chain[member - 1]

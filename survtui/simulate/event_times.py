@@ -7,9 +7,10 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.core.design import Formula
 from survtui.core.expressions import Node
-from survtui.simulate.baselines import baseline_of
 from survtui.simulate.covariates import Covariates
+from survtui.simulate.draws import Draws
 from survtui.simulate.streams import Stream
+from survtui.simulate.time_laws import DRAWN_DIRECTLY, baseline_of, draw_directly
 from survtui.study.binding import TIME
 from survtui.study.scenario import Scenario
 
@@ -17,6 +18,8 @@ _REFINING_ROWS = 256
 
 
 class EventTimes:
+    """`values` are the covariates x rows of the `Covariates` that it is made with."""
+
     def __init__(self, scenario: Scenario, covariates: Covariates) -> None:
         assert scenario.time
         self.settings = scenario.time
@@ -28,29 +31,31 @@ class EventTimes:
             from survtui.simulate.time_varying import TimeVaryingHazard
 
             needed = Covariates(scenario, self.support)
-            sample = _placed(needed.draw(Stream().named("panels"), _REFINING_ROWS), needed, covariates.positions)
+            drawn = needed.draw(Draws([Stream().named("panels")]), _REFINING_ROWS)[0]
+            sample = _placed(drawn, needed, covariates.positions)
             self._varying = TimeVaryingHazard(self._baseline, self._risk, _change_times(scenario.risk), sample)
 
-    def draw(
-        self, values: Array, rng: np.random.Generator, hazard: Array | None = None, lots: Array | None = None
-    ) -> Array:
-        """Event times. The caller may supply the unit exponential draws, and the uniform ones that decide cure."""
-        rows, frailty, cure = values.shape[1], self.settings.frailty, self.settings.cure
-        if self.settings.effect == "aft" and self._baseline.draw and not frailty:
-            times = self._baseline.draw(rng, rows) * np.exp(-self._risk(values))
+    def draw(self, values: Array, draws: Draws, hazard: Array | None = None, cure_draws: Array | None = None) -> Array:
+        """Event times for a batch. The caller may supply the unit exponential draws, and the uniform ones for cure."""
+        rows, frailty, cure = values.shape[-1], self.settings.frailty, self.settings.cure
+        if self.settings.effect == "aft" and self.settings.law in DRAWN_DIRECTLY and not frailty:
+            times = draw_directly(self.settings, draws, rows) * np.exp(-self._risk(values))
         else:
-            hazard = rng.standard_exponential(rows) if hazard is None else hazard
-            times = self.time_at(
-                values, hazard / (frailty * rng.standard_gamma(1 / frailty, rows)) if frailty else hazard
-            )
+            if hazard is None:
+                hazard = draws.exponential(rows)
+            if frailty:
+                hazard = hazard / (frailty * draws.gamma(1 / frailty, rows))
+            times = self.time_at(values, hazard)
         if cure:
-            times[(rng.random(rows) if lots is None else lots) < cure] = np.inf
+            if cure_draws is None:
+                cure_draws = draws.uniform(rows)
+            times[cure_draws < cure] = np.inf
         return times
 
     def time_at(self, values: Array, hazard: Array) -> Array:
-        """When each row's cumulative hazard reaches the given value."""
-        if self._varying:
-            return self._varying.time_at(values, hazard)
+        """When each row's cumulative hazard reaches the given value, for a batch."""
+        if self._varying:  # one replicate at a time, because BLAS rounds a row by its place in the matrix
+            return np.array(list(map(self._varying.time_at, values, hazard)))
         if self.settings.effect == "ph":
             return self._baseline.time_at(hazard * np.exp(-self._risk(values)))
         return self._baseline.time_at(hazard) * np.exp(-self._risk(values))
@@ -70,8 +75,12 @@ class EventTimes:
         else:
             hazard = self._baseline.cumulative_hazard(np.outer(np.exp(self.risk(values, 0)), times))
         frailty, cure = self.settings.frailty, self.settings.cure
-        survival = np.exp(-np.log1p(frailty * hazard) / frailty if frailty else -hazard)
-        return cure + (1 - cure) * survival if cure else survival
+        if frailty:
+            hazard = np.log1p(frailty * hazard) / frailty
+        survival = np.exp(-hazard)
+        if cure:
+            return cure + (1 - cure) * survival
+        return survival
 
 
 def _placed(values: Array, drawn: Covariates, positions: Mapping[str, int]) -> Array:

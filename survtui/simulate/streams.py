@@ -25,9 +25,23 @@ class Stream:
         return self._generator
 
 
+class Streams:
+    """As many streams as a batch has replicates."""
+
+    def __init__(self) -> None:
+        self._streams: list[Stream] = []
+
+    def named(self, names: list[str]) -> list[np.random.Generator]:
+        while len(self._streams) < len(names):
+            self._streams.append(Stream())
+        return [stream.named(name) for stream, name in zip(self._streams, names)]
+
+
 def _settings(table: Table | None, *left_out: str) -> list[tuple[str, Any]]:
     # Defaults are left out, so that a setting added in a later version changes no stream.
-    return sorted(table.model_dump(exclude_defaults=True, exclude=set(left_out)).items()) if table else []
+    if table is None:
+        return []
+    return sorted(table.model_dump(exclude_defaults=True, exclude=set(left_out)).items())
 
 
 def _written(node: Node | None) -> Any:

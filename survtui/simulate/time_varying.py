@@ -9,8 +9,8 @@ import numpy as np
 from numpy.polynomial import legendre, polynomial
 
 from survtui.arrays import Array
+from survtui.core.baselines import Baseline
 from survtui.core.design import Formula
-from survtui.simulate.baselines import Baseline
 
 _ORDER = 6
 _TOLERANCE = 1e-7  # on a survival probability, in one panel

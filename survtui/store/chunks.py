@@ -22,7 +22,7 @@ class Block:
     scenario: int
     start: int
     values: Array  # replicates x folds x columns; NaN where something failed
-    picks: Array  # replicates x folds x bytes: one bit for each term of each selecting method
+    selected: Array  # replicates x folds x bytes: one bit for each term of each selecting method
     reasons: list[tuple[str, str]]  # the statuses and messages of the failures
     codes: Array | None  # replicates x columns: 0, or 1 + a position in `reasons`
     calibration: tuple[float | None, float | None] | None  # the censoring time and the horizon
@@ -36,7 +36,7 @@ def encode(blocks: list[Block]) -> bytes:
     header = [[b.scenario, b.start, len(b.values), b.calibration, b.reasons] for b in blocks]
     parts = [json.dumps(header).encode(), b"\n"]
     for block in blocks:
-        parts += [block.values.astype("<f8").tobytes(), block.picks.tobytes()]
+        parts += [block.values.astype("<f8").tobytes(), block.selected.tobytes()]
         if block.codes is not None:
             parts.append(block.codes.astype("<u4").tobytes())
     content = b"".join(parts)
@@ -60,10 +60,10 @@ def decode(content: bytes, manifest: Manifest) -> list[Block]:
             info = manifest.scenarios[scenario]
             layout = manifest.layouts[info.layout]
             values = take("<f8", count, info.folds, len(layout.columns))
-            picks = take("u1", count, info.folds, layout.pick_bytes)
+            selected = take("u1", count, info.folds, layout.selection_bytes)
             codes = take("<u4", count, len(layout.columns)) if reasons else None
             solved = calibration and tuple(calibration)
-            blocks.append(Block(scenario, start, values, picks, list(map(tuple, reasons)), codes, solved))
+            blocks.append(Block(scenario, start, values, selected, list(map(tuple, reasons)), codes, solved))
     except (ValueError, TypeError, IndexError):
         raise DamagedChunk from None
     if offset != len(content) - 4:

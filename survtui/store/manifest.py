@@ -2,38 +2,12 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
-FORMAT = 1
+from survtui.core.columns import Column, Kind, Layout
+from survtui.store import format_1
 
-
-class Series(NamedTuple):
-    """Names one number of a replicate, or one row of the summary."""
-
-    method: str
-    versus: str
-    term: str
-    stat: str
-
-
-CENSORED = Series("", "", "", "censored")
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What is kept of each replicate of a scenario."""
-
-    columns: tuple[Series, ...]
-    selections: tuple[tuple[str, tuple[str, ...]], ...]  # each selecting method, and its terms
-
-    @cached_property
-    def position(self) -> dict[Series, int]:
-        return {series: index for index, series in enumerate(self.columns)}
-
-    @cached_property
-    def pick_bytes(self) -> int:
-        return -(-sum(len(terms) for _, terms in self.selections) // 8)
+FORMAT = 2
 
 
 class ScenarioInfo(NamedTuple):
@@ -75,9 +49,11 @@ class Manifest:
 
     @classmethod
     def from_content(cls, content: dict[str, Any]) -> "Manifest":
+        if content["format"] == 1:
+            content = format_1.upgraded(content)
         layouts = [
             Layout(
-                tuple(Series(*column) for column in layout["columns"]),
+                tuple(Column(Kind(kind), *labels) for kind, *labels in layout["columns"]),
                 tuple((method, tuple(terms)) for method, terms in layout["selections"]),
             )
             for layout in content["layouts"]

@@ -14,6 +14,15 @@ TIME = "t"
 _ZERO = Node("number", 0.0)
 
 
+def bind_with_time(text: str, parameters: Mapping[str, float], variables: Variables) -> Node:
+    """Like `bind`, for an expression that may use the time t."""
+    if TIME not in parse(text).names():
+        return bind(text, parameters, variables)
+    if TIME in variables:
+        raise InputError("t means the time here, so rename the covariate or parameter t")
+    return bind(text, parameters, {**variables, TIME: None})
+
+
 def bind(text: str, parameters: Mapping[str, float], variables: Variables) -> Node:
     """The expression with parameters and levels turned to numbers, and constant parts worked out.
 

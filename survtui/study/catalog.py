@@ -6,10 +6,12 @@ The code is named, not imported, so that checking a study never waits for the co
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Flag, auto
+from functools import cache
 from pkgutil import resolve_name
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
+from pydantic.fields import FieldInfo
 
 from survtui.errors import StudyError
 from survtui.study.settings import REQUIRED, Expression, Table, setting
@@ -21,16 +23,24 @@ class Output(Flag):
 
     RISK = auto()
     SURVIVAL = auto()
-    SPREAD = auto()  # survival curves that differ between subjects
+    PERSONAL_CURVES = auto()  # survival curves that differ between subjects
     TIME = auto()
     SUPPORT = auto()
     SELECTION = auto()
-    HAZARD_RATIO = auto()
+    TEST = auto()  # z and p for its one term, with no estimate
+    SUMMARY = auto()  # so that it can be fitted to a user's file
 
 
 class Method(Table):
     model: str = setting(REQUIRED, "A built-in model, a plugin's, or a class such as lifelines.CoxPHFitter.")
     terms: list[Expression] | None = setting(None, "The expressions that it is given. By default every covariate.")
+
+    def check_terms(self, names: list[str]) -> None:
+        """Raise a StudyError for a setting that does not suit the method's terms."""
+
+    def hidden_units(self) -> int:
+        """They take as much memory as columns do."""
+        return 0
 
 
 class _PartialLikelihood(Method):
@@ -47,8 +57,9 @@ class SparseCox(_PartialLikelihood):
     force: list[str] = setting([], "Covariates that are always kept.")
 
     def check_terms(self, names: list[str]) -> None:
-        for name in set(self.force) - set(names):
-            raise StudyError("force", unknown("covariate", name, names))
+        for name in self.force:
+            if name not in names:
+                raise StudyError("force", unknown("covariate", name, names))
         if self.size and not len(set(self.force)) <= self.size <= len(names):
             fewest = len(set(self.force)) or 1
             raise StudyError("size", f"must be {fewest} to {len(names)}, the number of covariates, not {self.size}")
@@ -61,6 +72,9 @@ class Ann(Method):
     decay: float = setting(0.03, "Penalty: decay x the sum of squared weights.", ge=0)
     iterations: int = setting(100, "Most quasi-Newton steps.", ge=1, le=100_000)
 
+    def hidden_units(self) -> int:
+        return 0 if self.hidden == "auto" else self.hidden
+
 
 class DeepSurv(_PartialLikelihood):
     hidden: int = setting(8, "Hidden units.", ge=1, le=256)
@@ -69,6 +83,14 @@ class DeepSurv(_PartialLikelihood):
     )
     iterations: int = setting(200, "Most quasi-Newton steps.", ge=1, le=100_000)
 
+    def hidden_units(self) -> int:
+        return self.hidden
+
+
+@cache
+def _imported(code: str) -> Callable[..., Any]:
+    return resolve_name(f"survtui.{code}")
+
 
 @dataclass(frozen=True)
 class _Entry:
@@ -76,15 +98,19 @@ class _Entry:
     code: str | Callable[..., Any]
 
     def load(self) -> Callable[..., Any]:
-        return resolve_name(f"survtui.{self.code}") if isinstance(self.code, str) else self.code
+        if isinstance(self.code, str):
+            return _imported(self.code)
+        return self.code
 
 
 @dataclass(frozen=True)
 class Model(_Entry):
     outputs: Output
     settings: type[Method] = Method
+    estimates: tuple[str, ...] = ()  # the measures of the estimands that it can estimate
     needs_truth: bool = False
     ignores_censoring: bool = False
+    uses_covariates: bool = True
 
 
 @dataclass(frozen=True)
@@ -100,19 +126,23 @@ class Metric(_Entry):
         return self.needs is not Output.SUPPORT
 
 
-_CURVES = Output.RISK | Output.SURVIVAL | Output.SPREAD | Output.TIME
-_REGRESSION = _CURVES | Output.SUPPORT
-_PROPORTIONAL = _REGRESSION | Output.HAZARD_RATIO
+_CURVES = Output.RISK | Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
+_REGRESSION = _CURVES | Output.SUPPORT | Output.SUMMARY
+_HAZARD_RATIO = ("log_hr",)
 
 MODELS: dict[str, Model] = {
-    "cox": Model("Cox regression by partial likelihood.", "methods.cox:fit", _PROPORTIONAL, Cox),
-    "weibull": Model("Weibull regression by maximum likelihood.", "methods.aft:fit", _PROPORTIONAL),
-    "exponential": Model("Exponential regression by maximum likelihood.", "methods.aft:fit", _PROPORTIONAL),
+    "cox": Model("Cox regression by partial likelihood.", "methods.cox:fit", _REGRESSION, Cox, _HAZARD_RATIO),
+    "weibull": Model(
+        "Weibull regression by maximum likelihood.", "methods.aft:fit", _REGRESSION, Method, _HAZARD_RATIO
+    ),
+    "exponential": Model(
+        "Exponential regression by maximum likelihood.", "methods.aft:fit", _REGRESSION, Method, _HAZARD_RATIO
+    ),
     "lognormal": Model("Log-normal accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
     "loglogistic": Model("Log-logistic accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
     "gamma": Model("Gamma accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
     "sparse_cox": Model(
-        "Best-subset Cox regression.", "methods.sparse:fit", _PROPORTIONAL | Output.SELECTION, SparseCox
+        "Best-subset Cox regression.", "methods.sparse:fit", _REGRESSION | Output.SELECTION, SparseCox, _HAZARD_RATIO
     ),
     "ann": Model(
         "A network with one logistic hidden layer, fitted to log observed time. It ignores censoring.",
@@ -127,9 +157,17 @@ MODELS: dict[str, Model] = {
         _CURVES,
         DeepSurv,
     ),
-    "kaplan_meier": Model("One curve for everyone: the floor.", "methods.kaplan_meier:fit", _CURVES & ~Output.SPREAD),
+    "kaplan_meier": Model(
+        "One curve for everyone: the floor.",
+        "methods.kaplan_meier:fit",
+        Output.RISK | Output.SURVIVAL | Output.TIME | Output.SUMMARY,
+        uses_covariates=False,
+    ),
     "truth": Model(
-        "The true risk and survival curve: the ceiling.", "methods.truth:fit", _REGRESSION, needs_truth=True
+        "The true risk and survival curve: the ceiling.",
+        "methods.truth:fit",
+        _CURVES | Output.SUPPORT,
+        needs_truth=True,
     ),
     "cox_draw": Model(
         "A random Weibull time around the Cox risk. It exists to reproduce the tables of Mokarram et al.",
@@ -140,8 +178,17 @@ MODELS: dict[str, Model] = {
     ),
 }
 
-# Those that can be fitted to a file and summarised.
-FIT_MODELS = ("cox", "sparse_cox", "weibull", "exponential", "lognormal", "loglogistic", "gamma", "kaplan_meier")
+
+def own_settings(model: str) -> dict[str, FieldInfo]:
+    """A model's settings, without those that every method has."""
+    fields = MODELS[model].settings.model_fields
+    return {name: field for name, field in fields.items() if name not in Method.model_fields}
+
+
+def file_models() -> list[str]:
+    """Those that can be fitted to a user's file and summarised."""
+    return [name for name, model in MODELS.items() if Output.SUMMARY in model.outputs]
+
 
 METRICS: dict[str, Metric] = {
     "harrell_c": Metric(
@@ -195,7 +242,7 @@ METRICS: dict[str, Metric] = {
         "Cox coefficient of the predicted log cumulative hazard at the horizon. Below 1 means overfitting.",
         "evaluate.accuracy:calibration_slope",
         "Calibration slope",
-        Output.SPREAD,
+        Output.PERSONAL_CURVES,
         "one",
         timed=True,
     ),

@@ -3,8 +3,10 @@
 from typing import Any
 
 from survtui import limits
+from survtui.core.design import columns_of
 from survtui.errors import StudyError
-from survtui.study.catalog import METRICS, Output
+from survtui.study.catalog import METRICS
+from survtui.study.laws import Time
 from survtui.study.scenario import Scenario
 from survtui.study.schema import Data
 from survtui.text import unknown
@@ -27,37 +29,62 @@ def check_kind_of_study(tables: dict[str, Any], data: Data, simulated: bool) -> 
 
 
 def check_together(scenario: Scenario) -> None:
-    evaluate, methods = scenario.evaluate, {method.label: method for method in scenario.methods}
-    for pair in evaluate.compare:
+    _check_pairs(scenario)
+    if scenario.time is None:
+        _check_without_truth(scenario)
+    else:
+        _check_mechanism(scenario, scenario.time)
+    _check_estimands(scenario)
+    _check_something_is_scored(scenario)
+
+
+def _check_pairs(scenario: Scenario) -> None:
+    labels = [method.label for method in scenario.methods]
+    for pair in scenario.evaluate.compare:
         if len(set(pair)) != 2 or len(pair) != 2:
             raise StudyError("evaluate.compare", f"each entry is a pair of two different labels, not {pair}")
-        for label in set(pair) - set(methods):
-            raise StudyError("evaluate.compare", unknown("method", label, methods))
-    if scenario.time is None:
-        reason = "needs the truth, which only a simulation has. This study resamples real data"
-        for name in evaluate.metrics:
-            if METRICS[name].needs_truth:
-                raise StudyError("evaluate.metrics", f"{name} {reason}")
-        if evaluate.estimate:
-            raise StudyError("evaluate.estimate", reason)
-    elif scenario.time.cure and not (scenario.censoring.law or scenario.censoring.end):
+        for label in pair:
+            if label not in labels:
+                raise StudyError("evaluate.compare", unknown("method", label, labels))
+
+
+def _check_without_truth(scenario: Scenario) -> None:
+    reason = "needs the truth, which only a simulation has. This study resamples real data"
+    for name in scenario.evaluate.metrics:
+        if METRICS[name].needs_truth:
+            raise StudyError("evaluate.metrics", f"{name} {reason}")
+    if scenario.evaluate.estimate:
+        raise StudyError("evaluate.estimate", reason)
+    for method in scenario.methods:
+        if method.model.needs_truth:
+            raise StudyError(f"methods.{method.label}.model", f"{method.settings.model} {reason}")
+
+
+def _check_mechanism(scenario: Scenario, time: Time) -> None:
+    if time.cure and not (scenario.censoring.law or scenario.censoring.end):
         raise StudyError("time.cure", "the cured never have the event, so add censoring or censoring.end")
-    for label, method in methods.items():
-        if method.model.needs_truth and scenario.time is None:
-            raise StudyError(f"methods.{label}.model", f"{method.settings.model} {reason}")
-        if (
-            method.settings.model == "cox_draw"
-            and scenario.time
-            and scenario.time.law not in ("weibull", "exponential")
-        ):
-            raise StudyError(f"methods.{label}.model", "cox_draw needs Weibull or exponential event times")
-    for term in evaluate.estimate:
-        if not any(term in method.estimated for method in methods.values()):
-            able = [method for method in methods.values() if Output.HAZARD_RATIO in method.model.outputs]
-            columns = [column for method in able for part in method.terms for column in part.columns()]
-            problem = unknown("term", term, columns) if able else "no method here estimates a log hazard ratio"
-            raise StudyError("evaluate.estimate", problem)
-    if not evaluate.estimate and not any(
-        METRICS[name].needs in method.model.outputs for name in evaluate.metrics for method in methods.values()
-    ):
-        raise StudyError("evaluate.metrics", "none of these metrics applies to any of the methods")
+    for method in scenario.methods:
+        if method.settings.model == "cox_draw" and time.law not in ("weibull", "exponential"):
+            raise StudyError(f"methods.{method.label}.model", "cox_draw needs Weibull or exponential event times")
+
+
+def _check_estimands(scenario: Scenario) -> None:
+    answered = {target.estimand.name for method in scenario.methods for target in method.targets}
+    for name in scenario.evaluate.estimate:
+        if name in answered:
+            continue
+        able = [method for method in scenario.methods if method.model.estimates]
+        if not able:
+            raise StudyError("evaluate.estimate", "no method here estimates a log hazard ratio")
+        columns = [column for method in able for column in columns_of(method.terms)]
+        raise StudyError("evaluate.estimate", unknown("term", name, columns))
+
+
+def _check_something_is_scored(scenario: Scenario) -> None:
+    metrics = scenario.evaluate.metrics
+    for method in scenario.methods:
+        if method.targets or any(METRICS[name].needs in method.model.outputs for name in metrics):
+            return
+    if not metrics:
+        raise StudyError("evaluate.metrics", 'give a metric such as "harrell_c", or evaluate.estimate')
+    raise StudyError("evaluate.metrics", "none of these metrics applies to any of the methods")

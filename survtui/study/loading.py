@@ -13,8 +13,8 @@ from typing import Any
 
 from survtui import limits
 from survtui.errors import InputError, StudyError
-from survtui.study.catalog import Output
 from survtui.study.factors import Factor, read_factors, with_changes
+from survtui.study.frozen import frozen
 from survtui.study.resolve import Resolver
 from survtui.study.scenario import Scenario
 from survtui.study.schema import FORMAT, SCENARIO_TABLES, TABLES, Data, Header, Published
@@ -109,8 +109,7 @@ def parse_study(
         if data_file_of(tables) is not None and source is None:
             file = validate(Data, {"file": data_file_of(tables)}, "data").file
             source = DataSource.open(str(file), folder)
-        scenarios = _scenarios(tables, factors, source)
-        _check_size(header.replicates, scenarios)
+        scenarios = _scenarios(frozen(tables), factors, source)
         published = validate(Published, tables["published"], "published") if "published" in tables else None
     except StudyError as error:
         raise StudyError(error.key, error.problem, origin) from None
@@ -133,16 +132,16 @@ def parse_study(
 def _scenarios(tables: dict[str, Any], factors: tuple[Factor, ...], source: DataSource | None) -> tuple[Scenario, ...]:
     resolver, scenarios = Resolver(source), list[Scenario]()
     total = math.prod(len(factor.levels) for factor in factors)
-    for number, picks in enumerate(itertools.product(*(range(len(f.levels)) for f in factors)), 1):
-        chosen = list(zip(factors, picks))
-        changes = {key: value for factor, pick in chosen for key, value in factor.changes[pick].items()}
-        levels = tuple(factor.levels[pick] for factor, pick in chosen)
+    for number, places in enumerate(itertools.product(*(range(len(f.levels)) for f in factors)), 1):
+        chosen = list(zip(factors, places))
+        changes = {key: value for factor, place in chosen for key, value in factor.changes[place].items()}
+        levels = tuple(factor.levels[place] for factor, place in chosen)
         try:
             scenarios.append(resolver.scenario(with_changes(tables, changes), number, levels))
         except StudyError as error:
             blamed = [
-                f"{factor.name} = {factor.levels[pick]}"
-                for factor, pick in chosen
+                f"{factor.name} = {factor.levels[place]}"
+                for factor, place in chosen
                 if any(".".join(key) == error.key for key in factor.varied_keys())
             ]
             raise StudyError(error.key, error.problem + (f" (vary: {blamed[0]})" if blamed else "")) from None
@@ -151,15 +150,3 @@ def _scenarios(tables: dict[str, Any], factors: tuple[Factor, ...], source: Data
                 "vary", f"{total:,} scenarios x {width:,} covariates pass the limit of {limits.SCENARIO_COVARIATES:,}"
             )
     return tuple(scenarios)
-
-
-def _check_size(replicates: int, scenarios: tuple[Scenario, ...]) -> None:
-    def kept(scenario: Scenario) -> int:
-        evaluate = scenario.evaluate
-        each = len(scenario.methods) * (len(evaluate.metrics) + 2 * len(evaluate.estimate))
-        each += sum(len(m.terms) // 64 + 1 for m in scenario.methods if Output.SELECTION in m.model.outputs)
-        return (scenario.folds or 1) * (1 + each + len(evaluate.compare))
-
-    total = replicates * sum(map(kept, scenarios))
-    if total > limits.STORED_VALUES:
-        raise StudyError("replicates", f"the run would keep {total:,} numbers; the limit is {limits.STORED_VALUES:,}")

@@ -108,7 +108,8 @@ def describe(name: str) -> Model:
         )
     outputs = Output.RISK
     if hasattr(estimator, "predict_survival_function") or package == "lifelines":
-        outputs |= Output.SURVIVAL | Output.SPREAD | Output.TIME
-    if estimator.__name__ == "CoxPHFitter":
-        outputs |= Output.HAZARD_RATIO
-    return Model(f"An estimator of {PACKAGES[package]}.", f"methods.outside:fit_{package}", outputs, OutsideMethod)
+        outputs |= Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
+    estimates = ("log_hr",) if estimator.__name__ == "CoxPHFitter" else ()
+    return Model(
+        f"An estimator of {PACKAGES[package]}.", f"methods.outside:fit_{package}", outputs, OutsideMethod, estimates
+    )

@@ -71,7 +71,7 @@ def model(name: str) -> Callable[[_Registered], _Registered]:
         }
         outputs = Output.RISK
         if hasattr(estimator, "survival"):
-            outputs |= Output.SURVIVAL | Output.SPREAD | Output.TIME
+            outputs |= Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
         settings = create_model(name, __base__=Method, **fields)
         MODELS[name] = Model(help, partial(_call, "methods.outside:fit_plugin", estimator), outputs, settings)
         return estimator

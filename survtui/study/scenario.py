@@ -1,9 +1,11 @@
 """One scenario: every setting resolved, checked and ready to run."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from survtui.core.design import Term, Variables
+from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node
 from survtui.study.catalog import Method, Model
 from survtui.study.laws import Covariate, Time
@@ -19,14 +21,25 @@ class CovariateBlock(NamedTuple):
     expression: Node | None
 
 
-@dataclass(frozen=True)
+class Target(NamedTuple):
+    """An estimand that a method answers, and the column of its design that stands for it."""
+
+    estimand: Estimand
+    column: int
+
+
+@dataclass(frozen=True, eq=False)
 class ResolvedMethod:
     label: str
     model: Model
     settings: Method
     terms: tuple[Term, ...]
-    estimated: dict[str, int]  # a key of evaluate.estimate -> its column of the design
-    width: int  # its inputs and hidden units, for the limit on memory
+    targets: tuple[Target, ...]
+    width: int  # its columns and hidden units, for the limit on memory
+
+    @cached_property
+    def term_names(self) -> tuple[str, ...]:
+        return tuple(term.name for term in self.terms)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What the helper process does for the Data screen."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -9,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from survtui import text
-from survtui.analysis import diagnostics, fitting, tables, to_study, views
-from survtui.errors import InputError, SurvtuiError
+from survtui.analysis import fitting, to_study, views
+from survtui.analysis.result import FitResult
+from survtui.errors import InputError
 from survtui.files import examples
 from survtui.files.cohort import build_cohort, default_covariates, guess_column
 from survtui.files.columns import event_values, plain_coding
@@ -31,7 +31,7 @@ def _read(file: str, modified: int) -> pd.DataFrame:
 @dataclass
 class _Fit:
     settings: dict[str, Any]
-    result: fitting.FitResult
+    result: FitResult
 
     @cached_property
     def hazards_test(self) -> pd.DataFrame:
@@ -70,10 +70,6 @@ def _analysis(choices: DataChoices) -> _Analysis:
 
 def _fit(choices: DataChoices, model: str) -> _Fit:
     return _analysis(choices).fit(model, choices.settings_of(model))
-
-
-def _has_hazards_test(model: str) -> bool:
-    return "cox" in model
 
 
 def _describe(column: pd.Series) -> str:
@@ -127,18 +123,16 @@ def dense_and_sparse(choices: DataChoices) -> FitView:
 
 
 def hazards_test(choices: DataChoices) -> FitView:
-    """The proportional-hazards test of the chosen model, or of the default model if the chosen one has none."""
-    model = choices.model if _has_hazards_test(choices.model) else DEFAULT_MODEL
-    return views.hazards_test(_fit(choices, model).hazards_test)
+    fit = _fit(choices, choices.model)
+    if not fit.result.can_test_hazards:
+        fit = _fit(choices, DEFAULT_MODEL)
+    return views.hazards_test(fit.hazards_test)
 
 
 def export(choices: DataChoices, to: Path) -> list[Path]:
-    fit = _fit(choices, choices.model)
-    tests = None
-    if _has_hazards_test(choices.model) and diagnostics.is_quick_to_test(fit.result):
-        with suppress(SurvtuiError):
-            tests = fit.hazards_test
-    return tables.export(to, fit.result, fit.result.kaplan_meier(choices.group), tests)
+    result = _fit(choices, choices.model).result
+    tests, _ = result.usual_hazards_test()
+    return result.export(to, choices.group, tests)
 
 
 def comparison_study(choices: DataChoices) -> str:

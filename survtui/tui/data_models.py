@@ -6,7 +6,7 @@ from pydantic.fields import FieldInfo
 
 from survtui.editing.field_text import default_text, kind_of, text_of, value_of
 from survtui.errors import InputError
-from survtui.study.catalog import FIT_MODELS, MODELS, Method, Output
+from survtui.study.catalog import MODELS, file_models, own_settings
 from survtui.study.settings import choices_of, is_only_choices, problem_with
 from survtui.tui.data_choices import SPARSE_MODEL, DataChoices
 from survtui.tui.dialogs import Pick, Prompt
@@ -16,12 +16,7 @@ _DEFAULT = "(default)"
 
 def model_choices() -> dict[str, str]:
     """Each model's name and help. One that gives everyone the same curve is left to the Curve view."""
-    choices = {}
-    for name in FIT_MODELS:
-        outputs = MODELS[name].outputs
-        if Output.SPREAD in outputs or Output.SURVIVAL not in outputs:
-            choices[name] = MODELS[name].help
-    return choices
+    return {name: MODELS[name].help for name in file_models() if MODELS[name].uses_covariates}
 
 
 @dataclass(frozen=True)
@@ -77,8 +72,7 @@ class ModelSetting:
 
 
 def _own_settings(model: str) -> list[ModelSetting]:
-    declared = MODELS[model].settings.model_fields
-    return [ModelSetting(model, name, info) for name, info in declared.items() if name not in Method.model_fields]
+    return [ModelSetting(model, name, info) for name, info in own_settings(model).items()]
 
 
 def listed_settings(model: str) -> list[ModelSetting]:

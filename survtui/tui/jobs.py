@@ -4,10 +4,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from survtui import text
-from survtui.engine import inspection, preview
-from survtui.methods.base import Outcomes
+from survtui.engine import inspection, preview, recreate
 from survtui.methods.kaplan_meier import Curve
-from survtui.present.overview import scenario_name
+from survtui.present.labels import scenario_name
 from survtui.present.plots import Plot, survival_plot
 from survtui.present.views import Inspected
 from survtui.results.run import Results
@@ -23,10 +22,10 @@ def _study(study_text: str, folder: Path) -> Study:
 def preview_scenario(study_text: str, folder: Path, number: int) -> tuple[Plot, list[tuple[str, str]]]:
     """The Kaplan-Meier curve of one sample, and labelled figures about the scenario."""
     study = _study(study_text, folder)
-    sampler = preview.sampler_of(study, number)
-    facts, sample = preview.scenario_facts(sampler), preview.draw(sampler, 1)
-    plot = survival_plot({"": Curve(Outcomes(sample.time, sample.event))}, with_band=False)
-    plot.title = scenario_name([factor.column for factor in study.factors], sampler.scenario.levels)
+    source = preview.source_of(study, number)
+    facts, sample = preview.scenario_facts(source), preview.draw(source, 1)
+    plot = survival_plot({"": Curve(sample.data)}, with_band=False)
+    plot.title = scenario_name([factor.column for factor in study.factors], source.scenario.levels)
     figures = [("Censored", f"{facts.censored:.1%}"), ("Events", f"{facts.events:,.0f} of {facts.rows:,}")]
     if facts.calibration.horizon:
         figures.append(("Horizon", text.number(facts.calibration.horizon)))
@@ -42,7 +41,7 @@ def inspect_replicate(path: Path, scenario: int, replicate: int, fit: bool) -> I
 
 
 def export_replicate(path: Path, scenario: int, replicate: int, to: Path) -> None:
-    inspection.export_data(path, scenario, replicate, to)
+    recreate.export_data(path, scenario, replicate, to)
 
 
 def export_run(path: Path, to: Path) -> list[Path]:

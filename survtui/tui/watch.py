@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from survtui.present.overview import Measure, measures_of
+from survtui.present.stats import Stat, stats_of
 from survtui.results.run import Results
 from survtui.store.folder import RUNNING, RunFolder
 
@@ -20,8 +20,8 @@ class Watch:
         self.folder, self.status = folder, folder.status()
         self.results = Results(folder)
         self.failures = self.results.failures()
-        self.measures = measures_of(self.results)
-        self.measure: Measure = self.measures[0]
+        self.stats = stats_of(self.results)
+        self.stat: Stat = self.stats[0]
         self.rates: deque[float] = deque(maxlen=200)
         self.is_starting = False  # a runner has been launched and has not shown itself yet
         self.wake = asyncio.Event()
@@ -35,7 +35,7 @@ class Watch:
         while True:
             started = time.process_time()
             status = await asyncio.to_thread(self.folder.status)  # first, so that "finished" has all its chunks
-            blocks = await asyncio.to_thread(self.results.read_news)
+            blocks = await asyncio.to_thread(self.results.read_new_blocks)
             for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
                 self.results.add(blocks[first : first + _BLOCKS_AT_ONCE])
                 await asyncio.sleep(0)

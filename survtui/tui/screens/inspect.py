@@ -9,7 +9,7 @@ from textual.widgets import Footer
 
 from survtui.engine.schedule import WORKER_DIED
 from survtui.errors import InputError, SurvtuiError
-from survtui.present.overview import scenario_name
+from survtui.present.labels import scenario_name
 from survtui.present.views import Inspected
 from survtui.tui.deferred import jobs
 from survtui.tui.dialogs import Prompt

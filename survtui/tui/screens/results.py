@@ -11,7 +11,10 @@ from textual.widget import Widget
 from survtui import text
 from survtui.errors import InputError
 from survtui.present import drawing, plots
-from survtui.present.overview import Overview, Row, level_text, most_selected
+from survtui.present.labels import level_text
+from survtui.present.overview import Overview
+from survtui.present.selections import most_selected
+from survtui.results.scenario_groups import ScenarioGroup
 from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.flow import flow
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage, short_names
@@ -23,7 +26,7 @@ _TESTS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "=": operator
 _UNSORTED = "scenario order"
 
 
-def row_filter(typed: str, factors: list[str]) -> Callable[[Row], bool]:
+def row_filter(typed: str, factors: list[str]) -> Callable[[ScenarioGroup], bool]:
     """Conditions such as `shape=2 n>100 H1`. A bare word may be a level of any factor."""
     names = {name.casefold(): i for listed in (short_names(factors), factors) for i, name in enumerate(listed)}
     conditions = []
@@ -101,8 +104,8 @@ class ResultsPage(RunTablePage):
                 "Plot",
             )
         kept = [factor for factor in manifest.factors if factor not in self._averaged]
-        if not overview or (overview.results, overview.measure, overview.factors) != (run.results, run.measure, kept):
-            overview = self.overview = Overview(run.results, run.measure, self._averaged)
+        if not overview or (overview.results, overview.stat, overview.factors) != (run.results, run.stat, kept):
+            overview = self.overview = Overview(run.results, run.stat, self._averaged)
         self.rows = self._sorted(overview, list(filter(row_filter(self._filter, overview.factors), overview.rows)))
 
         notes = [f"averaged over {text.listing(self._averaged)}"] * bool(self._averaged) + [
@@ -115,16 +118,16 @@ class ResultsPage(RunTablePage):
         self.fill_grid(with_published=True)
         self.on_grid_moved()
 
-    def _sorted(self, overview: Overview, rows: list[Row]) -> list[Row]:
+    def _sorted(self, overview: Overview, rows: list[ScenarioGroup]) -> list[ScenarioGroup]:
         if self._sort in overview.factors:
             place = overview.factors.index(self._sort)
             return sorted(
                 rows, key=lambda row: (isinstance(row.levels[place], str), row.levels[place]), reverse=self._falling
             )
-        for series in overview.columns:
-            if overview.heading(series) == self._sort:
+        for column in overview.columns:
+            if overview.heading(column) == self._sort:
                 values = {
-                    row: cell.est * (-1 if self._falling else 1) if (cell := row.cell(series)) else math.nan
+                    row: cell.est * (-1 if self._falling else 1) if (cell := row.cell(column)) else math.nan
                     for row in rows
                 }
                 return sorted(rows, key=lambda row: math.inf if math.isnan(values[row]) else values[row])
@@ -143,7 +146,7 @@ class ResultsPage(RunTablePage):
             self._chart.show(self._plot(overview, row))
         elif panel == "Zip":
             scenario = row.scenarios[0]
-            term = overview.measure.term or next(iter(scenario.info.true), "")
+            term = overview.stat.term or next(iter(scenario.info.true), "")
             drawn = (plots.zip_plot(scenario, method, term, 200) for method in overview.results.manifest.methods)
             self._chart.show(*filter(None, drawn), hint="There are no estimates yet.")
         elif panel == "Selected":
@@ -154,7 +157,7 @@ class ResultsPage(RunTablePage):
             ]
             self._selected.show_table([["method", "covariate", "selected", ""], *rows])
 
-    def _plot(self, overview: Overview, row: Row) -> plots.Plot:
+    def _plot(self, overview: Overview, row: ScenarioGroup) -> plots.Plot:
         if not overview.factors:
             return plots.by_method(overview, row)
         return plots.by_factor(overview, self._axis if self._axis in overview.factors else overview.factors[-1], row)

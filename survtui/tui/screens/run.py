@@ -62,8 +62,8 @@ class _Sparklines(Lines):
         if not overview or not row:
             return []
         columns = overview.columns[: max(0, height - 1)]
-        names = [Text(text.printable(overview.heading(series))) for series in columns]
-        figures = [self.page.figure(row, series) for series in columns]
+        names = [Text(text.printable(overview.heading(column))) for column in columns]
+        figures = [self.page.figure(row, column) for column in columns]
         name_width = min(width // 3, max([14, *(name.cell_len for name in names)]))
         figure_width = max([16, *(figure.cell_len + 1 for figure in figures)])
         room = max(12, width - name_width - figure_width - 5)
@@ -74,14 +74,15 @@ class _Sparklines(Lines):
                 f"{count:{name_width + figure_width + 2}}{'running mean':{mean_width + 3}}spread", self.look("heading")
             )
         ]
-        for series, name, figure in zip(columns, names, figures):
+        for column, name, figure in zip(columns, names, figures):
             name.truncate(name_width, overflow="ellipsis", pad=True)
             figure.truncate(figure_width, pad=True)
             line = Text.assemble(name, "  ", figure)
-            if values := row.values(series):
+            if outcomes := row.outcomes(column):
+                values = outcomes[0].values
                 sparks = (
-                    drawing.running_mean(values[0], mean_width).ljust(mean_width + 3),
-                    drawing.spread(values[0], spread_width),
+                    drawing.running_mean(values, mean_width).ljust(mean_width + 3),
+                    drawing.spread(values, spread_width),
                 )
                 line.append(sparks[0], self.look("accent")).append(sparks[1], self.look("muted"))
             lines.append(line)
@@ -133,8 +134,8 @@ class RunPage(RunTablePage):
             return
         self.show_subject(run.results.manifest.name)
         self._problem.say(" ".join([run.status.error, *(run.status.notices or run.results.notices())]).strip())
-        if not self.overview or self.overview.results is not run.results or self.overview.measure != run.measure:
-            self.overview = Overview(run.results, run.measure)
+        if not self.overview or self.overview.results is not run.results or self.overview.stat != run.stat:
+            self.overview = Overview(run.results, run.stat)
             self.rows = self.overview.rows
             self._sparklines.styles.height = len(self.overview.columns) + 1
         self._title.say(self.caption())

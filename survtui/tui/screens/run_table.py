@@ -8,10 +8,13 @@ from rich.text import Text
 from textual.binding import Binding
 
 from survtui import text
+from survtui.core.columns import Column, Kind
 from survtui.errors import InputError
-from survtui.present.overview import BEST_MARK, FAILED_MARK, Overview, Row, level_text
+from survtui.present.labels import level_text
+from survtui.present.overview import BEST_MARK, FAILED_MARK, Overview
 from survtui.results import csv_files
-from survtui.store.manifest import Series
+from survtui.results.scenario_groups import ScenarioGroup
+from survtui.results.tables import TABLES
 from survtui.study.schema import SCENARIO_TABLES
 from survtui.tui.deferred import jobs
 from survtui.tui.dialogs import Pick, Read
@@ -38,6 +41,12 @@ def compact(figure: str) -> str:
     return re.sub(r"(?<![\d.])0\.", ".", figure).replace("-", "−")
 
 
+def _has_sign(column: Column) -> bool:
+    if column.kind is Kind.MEASURE:
+        return column.stat in ("bias", "relerror", "relprec")
+    return column.kind is Kind.METRIC and bool(column.versus)
+
+
 class RunTablePage(Page):
     BINDINGS = [
         Binding("enter", "inspect", "Inspect", tooltip="Look inside this scenario's replicates"),
@@ -50,7 +59,7 @@ class RunTablePage(Page):
     ]
     grid: Grid
     overview: Overview | None = None
-    rows: list[Row] = []
+    rows: list[ScenarioGroup] = []
 
     @property
     def run(self) -> "Watch":
@@ -59,13 +68,13 @@ class RunTablePage(Page):
         return self.app.following
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> ScenarioGroup | None:
         return self.rows[min(self.grid.cursor, len(self.rows) - 1)] if self.rows else None
 
-    def figure(self, row: Row, series: Series) -> Text:
+    def figure(self, row: ScenarioGroup, column: Column) -> Text:
         assert self.overview
-        figure = compact(self.overview.cell_text(row, series))
-        if series.stat in ("bias", "relerror", "relprec") or (series.versus and "delong" not in series.stat):
+        figure = compact(self.overview.cell_text(row, column))
+        if _has_sign(column):
             figure = figure if figure.startswith("−") else f" {figure}"
         look = "bad" if FAILED_MARK in figure else "good" if BEST_MARK in figure else None
         return Text.assemble((figure, self.grid.look(look) if look else ""))
@@ -74,26 +83,26 @@ class RunTablePage(Page):
         assert self.overview
         blind = self.overview.results.ignoring_censoring
         caveat = [f"ignores censoring: {blind}"] if blind else []
-        return "  ·  ".join([f"{self.overview.measure.title}, ± {self.overview.error_name}", *notes, *caveat])
+        return "  ·  ".join([f"{self.overview.stat.title}, ± {self.overview.error_name}", *notes, *caveat])
 
     def fill_grid(self, with_published: bool) -> None:
         overview, rows = self.overview, self.rows
         assert overview
-        published = overview.published_columns if with_published else []
-        headings = [*(short_names(overview.factors) or ["scenario"]), *(["horizon"] if overview.timed else [])]
-        for series in overview.columns:
-            headings += [overview.heading(series), *(["publ."] if series in published else [])]
+        published = [column for column in overview.columns if with_published and column in overview.published]
+        headings = [*(short_names(overview.factors) or ["scenario"]), *(["horizon"] if overview.stat.is_timed else [])]
+        for column in overview.columns:
+            headings += [overview.heading(column), *(["publ."] if column in published else [])]
 
         def cells(index: int) -> list[Cell]:
             row = rows[index]
             line: list[Cell] = [*map(level_text, row.levels)] or ["all"]
-            line += [text.number(row.horizon)] if overview.timed else []
-            for series in overview.columns:
-                line.append(self.figure(row, series))
-                if series in published:
+            line += [text.number(row.horizon)] if overview.stat.is_timed else []
+            for column in overview.columns:
+                line.append(self.figure(row, column))
+                if column in published:
                     line.append(
                         Text(
-                            compact(f"{overview.published(row, series):.3f}").replace("nan", "–"),
+                            compact(overview.published.text(row, column)),
                             self.grid.look("muted"),
                         )
                     )
@@ -122,10 +131,10 @@ class RunTablePage(Page):
     @flow
     async def action_measure(self) -> None:
         run = self.run
-        by_name = {measure.name: measure for measure in run.measures}
+        by_name = {measure.name: measure for measure in run.stats}
         options = {name: measure.title for name, measure in by_name.items()}
-        if name := await self.ask(Pick("Show which metric?", options, run.measure.name)):
-            run.measure = by_name[name]
+        if name := await self.ask(Pick("Show which metric?", options, run.stat.name)):
+            run.stat = by_name[name]
             self.update_view()
 
     @flow
@@ -135,7 +144,7 @@ class RunTablePage(Page):
         to = await self.ask_path(
             "Write the CSV files to this folder",
             suggestion,
-            lambda path: [path / f"{name}.csv" for name in csv_files.TABLES],
+            lambda path: [path / f"{name}.csv" for name in TABLES],
         )
         if to:
             self.app.tell("Writing the CSV files…")

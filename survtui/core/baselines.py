@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.study import laws
 
 _TABLE_START, _TABLE_STEP, _TABLE_PIECES = -16.0, 1 / 64, 22 * 64
 
@@ -16,7 +15,6 @@ _TABLE_START, _TABLE_STEP, _TABLE_PIECES = -16.0, 1 / 64, 22 * 64
 class Baseline(NamedTuple):
     cumulative_hazard: Callable[[Array], Array]
     time_at: Callable[[Array], Array]
-    draw: Callable[[np.random.Generator, int], Array] | None = None  # where that is quicker than inverting
 
 
 def weibull(shape: float, scale: float) -> Baseline:
@@ -29,7 +27,6 @@ def lognormal(meanlog: float, sdlog: float) -> Baseline:
     return Baseline(
         lambda t: -log_ndtr((meanlog - np.log(t)) / sdlog),
         lambda h: np.exp(meanlog - sdlog * ndtri_exp(-h)),
-        lambda rng, rows: np.exp(rng.normal(meanlog, sdlog, rows)),
     )
 
 
@@ -37,7 +34,6 @@ def loglogistic(shape: float, scale: float) -> Baseline:
     return Baseline(
         lambda t: np.logaddexp(0, shape * np.log(t / scale)),
         lambda h: scale * np.exp((h + np.log(-np.expm1(-h))) / shape),
-        lambda rng, rows: scale * (1 / (1 - rng.random(rows)) - 1) ** (1 / shape),
     )
 
 
@@ -62,15 +58,19 @@ def gamma(shape: float, scale: float) -> Baseline:
         x, late = np.empty(h.shape), h > 1
         x[~late] = gammaincinv(shape, -np.expm1(-h[~late]))
         x[late] = gammainccinv(shape, np.exp(-np.minimum(h[late], far)))
-        for _ in range(30 if (beyond := (h > far) & np.isfinite(h)).any() else 0):
-            x[beyond] += (h[beyond] - tail(x[beyond])) / (1 + (1 - shape) / x[beyond])
+        beyond = (h > far) & np.isfinite(h)
+        if beyond.any():
+            for _ in range(30):  # Newton's method on the asymptote
+                x[beyond] += (h[beyond] - tail(x[beyond])) / (1 + (1 - shape) / x[beyond])
         return np.where(np.isinf(h), np.inf, x)
 
     @cache
     def table() -> Array:
         """Cubic pieces of log time against log hazard, right to 1e-9 and twenty times as quick as solving."""
         log_h = _TABLE_START + _TABLE_STEP * np.arange(_TABLE_PIECES + 1)
-        log_x = np.log(x := solve(h := np.exp(log_h)).clip(1e-300))
+        h = np.exp(log_h)
+        x = solve(h).clip(1e-300)
+        log_x = np.log(x)
         slope = _TABLE_STEP * np.exp(log_h - h + x - shape * log_x + math.lgamma(shape))
         rise, first, last = np.diff(log_x), slope[:-1], slope[1:]
         return np.array([log_x[:-1], first, 3 * rise - 2 * first - last, first + last - 2 * rise])
@@ -78,13 +78,15 @@ def gamma(shape: float, scale: float) -> Baseline:
     def time_at(h: Array) -> Array:
         place = (np.log(h) - _TABLE_START) / _TABLE_STEP
         piece = np.nan_to_num(place).clip(0, _TABLE_PIECES - 1).astype(int)
-        (a, b, c, d), part = table().take(piece, axis=1), place - piece
+        a, b, c, d = table().take(piece, axis=1)
+        part = place - piece
         x = np.exp(a + part * (b + part * (c + part * d)))
-        if (outside := ~((part >= 0) & (part < 1) & (a > -680))).any():
+        outside = ~((part >= 0) & (part < 1) & (a > -680))
+        if outside.any():
             x[outside] = solve(h[outside])
         return scale * x
 
-    return Baseline(cumulative_hazard, time_at, lambda rng, rows: scale * rng.standard_gamma(shape, rows))
+    return Baseline(cumulative_hazard, time_at)
 
 
 def gompertz(shape: float, rate: float) -> Baseline:
@@ -108,14 +110,3 @@ def piecewise(breaks: list[float], rates: list[float]) -> Baseline:
         return starts[piece] + (h - reached[piece]) / slopes[piece]
 
     return Baseline(cumulative_hazard, time_at)
-
-
-def baseline_of(time: laws.Time) -> Baseline:
-    law: Any = time
-    if time.law in ("weibull", "exponential"):
-        shape = getattr(law, "shape", 1.0)
-        return weibull(shape, np.float64(law.rate) ** (-1 / shape) if law.rate else law.scale or 1)
-    if time.law == "gamma":
-        return gamma(law.shape, 1 / law.rate if law.rate else law.scale or 1)
-    build: Any = {"lognormal": lognormal, "loglogistic": loglogistic, "gompertz": gompertz, "piecewise": piecewise}
-    return build[time.law](**time.model_dump(exclude=set(laws.Time.model_fields)))

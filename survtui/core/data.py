@@ -1,0 +1,75 @@
+"""Survival data: a simulated sample, a user's file, or some rows of either."""
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.core.caching import once
+from survtui.errors import UnfitData
+
+if TYPE_CHECKING:
+    from survtui.numerics.timeline import Timeline
+
+Index: TypeAlias = slice | Array
+
+
+class Split(NamedTuple):
+    """The rows that a prediction is fitted on, and those that it is scored on."""
+
+    train: Index
+    test: Index
+
+
+@dataclass(eq=False)
+class SurvivalData:
+    """Rows run along the last axis of every array. In a batch, each array has a first axis of replicates."""
+
+    time: Array  # of the event, or of censoring
+    event: Array  # True or False
+    values: Array  # covariates x rows; a categorical covariate holds codes from 1
+    latent: Array | None = None  # the uncensored time, which only a simulation has
+
+    @once
+    def _arrays(self) -> dict[str, Array]:
+        return {name: array for name in _FIELDS if (array := getattr(self, name)) is not None}
+
+    def __len__(self) -> int:
+        return self.time.shape[-1]
+
+    def take(self, rows: Index) -> "SurvivalData":
+        """Some of the rows, in the order given."""
+        return SurvivalData(**{name: np.ascontiguousarray(array[..., rows]) for name, array in self._arrays.items()})
+
+    def replicate(self, position: int) -> "SurvivalData":
+        """One replicate of a batch."""
+        return SurvivalData(**{name: array[position] for name, array in self._arrays.items()})
+
+    def repeated(self, count: int) -> "SurvivalData":
+        """A batch in which every replicate has these rows."""
+        return SurvivalData(**{name: np.repeat(array[None], count, axis=0) for name, array in self._arrays.items()})
+
+    @once
+    def timeline(self) -> "Timeline":
+        """The risk sets."""
+        from survtui.numerics import timeline  # a runner draws data too, and must not wait for Numba
+
+        return timeline.make_timeline(self.time, self.event)
+
+    @once
+    def events(self) -> int:
+        return int(np.count_nonzero(self.event))
+
+    @once
+    def log_time(self) -> Array:
+        """In timeline order, so that any time of zero comes last, as minus infinity."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.time[self.timeline.order])
+
+    def require_events(self) -> None:
+        if not self.events:
+            raise UnfitData("no_events", "there are no events, so there is nothing to estimate")
+
+
+_FIELDS = tuple(field.name for field in fields(SurvivalData))

@@ -1,0 +1,128 @@
+"""What a fitted model can be asked. Nothing outside a model's own file asks for its class."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.core.estimates import Estimand, Estimate
+
+if TYPE_CHECKING:
+    from survtui.core.rows import Rows
+
+INTERCEPT = "intercept"
+
+
+class TrueModel(Protocol):
+    """The mechanism behind simulated data. `values` are covariates x rows."""
+
+    settings: Any  # the study's time table
+    support: frozenset[str]
+
+    def risk(self, values: Array, horizon: float) -> Array: ...
+
+    def survival(self, values: Array, times: Array) -> Array: ...
+
+
+class Context(NamedTuple):
+    """What a model gets beside its rows and settings."""
+
+    random: Callable[[], np.random.Generator]  # starts this method's own stream
+    truth: TrueModel | None = None
+    horizon: float | None = None
+
+
+class Fit:
+    """A fitted model. It also follows each protocol below that its entry in the catalog promises."""
+
+    kept_terms: Sequence[int] | None = None  # positions in the design, for a model that does not use every term
+
+    def __init__(self, train: "Rows") -> None:
+        self.design = train.design
+        self.trained_on = train.data
+
+    def support(self) -> frozenset[str]:
+        """The covariates that the model uses."""
+        if self.kept_terms is None:
+            return self.design.covariates_behind(range(len(self.design.terms)))
+        return self.design.covariates_behind(self.kept_terms)
+
+
+@runtime_checkable
+class Ranks(Protocol):
+    def risk(self, rows: "Rows") -> Array:
+        """Higher means an earlier event."""
+
+
+class PredictsCurves(Protocol):
+    def survival(self, rows: "Rows", times: Array) -> Array:
+        """Rows x times."""
+
+    def log_cumulative_hazard(self, rows: "Rows", time: float) -> Array:
+        """Up to a constant."""
+
+
+class PredictsTimes(Protocol):
+    def log_time(self, rows: "Rows") -> Array: ...
+
+
+class Estimates(Protocol):
+    def estimate(self, estimand: Estimand, column: int) -> Estimate:
+        """`column` is the position in the design of the term that stands for the estimand."""
+
+
+class Likelihood(NamedTuple):
+    value: float
+    is_partial: bool
+    parameters: int  # for the AIC
+    effects: int  # the parameters that the model with no covariates lacks
+    null: Callable[[], float]  # that model's log likelihood
+
+
+@dataclass(frozen=True)
+class FitSummary:
+    """What `survtui fit`, Python and the app show of any fit."""
+
+    rows: int
+    coefficients: dict[str, Estimate] = field(default_factory=dict)
+    coefficient_scale: str = "log hazard"
+    log_ratios: dict[str, Estimate] = field(default_factory=dict)
+    ratio_name: str = "hazard_ratio"
+    likelihood: Likelihood | None = None
+    is_penalised: bool = False
+    dropped: list[str] = field(default_factory=list)  # columns that are constant or collinear
+    figures: dict[str, str] = field(default_factory=dict)  # printed, each after its label
+    details: dict[str, Any] = field(default_factory=dict)  # added to the JSON
+    notices: list[str] = field(default_factory=list)
+
+
+@runtime_checkable
+class Summarises(Protocol):
+    def summary(self) -> FitSummary: ...
+
+
+@runtime_checkable
+class HasDenseFit(Protocol):
+    def dense(self, train: "Rows") -> Fit:
+        """The same model with every term, for one that selects."""
+
+
+@runtime_checkable
+class TestsHazards(Protocol):
+    def hazards_test(self, train: "Rows") -> dict[str, dict[str, float]]:
+        """For each term, the figures of the test that its effect is constant in time."""
+
+
+class Mechanism(NamedTuple):
+    """A fitted model in the words of a study file."""
+
+    time: dict[str, Any]  # the time table without its risk, for a subject at `centre`
+    centre: Array
+    risk_coefficients: Array  # one for each column of the design
+
+
+@runtime_checkable
+class Simulates(Protocol):
+    def mechanism(self) -> Mechanism: ...

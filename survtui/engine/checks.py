@@ -1,0 +1,41 @@
+"""What can be known to be wrong with a valid study before it runs."""
+
+import time
+
+from survtui import limits
+from survtui.core.columns import Layout
+from survtui.errors import StudyError
+from survtui.evaluate.evaluators import layout_of
+from survtui.simulate.calibration import check_feasible
+from survtui.study.loading import Study
+
+_CHECK_SECONDS = 0.5  # the workers find the same faults in the scenarios that this leaves
+
+
+def layouts_of(study: Study) -> list[Layout]:
+    """One for each scenario. Those with the same methods share theirs."""
+    known: dict[object, Layout] = {}
+    for scenario in study.scenarios:
+        if scenario.methods not in known:
+            known[scenario.methods] = layout_of(scenario)
+    return [known[scenario.methods] for scenario in study.scenarios]
+
+
+def check_stored_size(study: Study) -> None:
+    each = sum(
+        (scenario.folds or 1) * (len(layout.columns) + layout.selection_bytes // 8)
+        for scenario, layout in zip(study.scenarios, layouts_of(study))
+    )
+    if study.replicates * each > limits.STORED_VALUES:
+        problem = f"the run would keep {study.replicates * each:,} numbers; the limit is {limits.STORED_VALUES:,}"
+        raise StudyError("replicates", problem, study.origin)
+
+
+def check_study(study: Study) -> None:
+    check_stored_size(study)
+    deadline = time.monotonic() + _CHECK_SECONDS
+    for scenario in (study.scenarios[-1], *study.scenarios[:-1]):
+        with study.blaming(scenario):
+            check_feasible(scenario)
+        if time.monotonic() > deadline:
+            return

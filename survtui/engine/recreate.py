@@ -1,0 +1,26 @@
+"""One replicate of a run, made again from its seed."""
+
+from pathlib import Path
+
+from survtui import paths
+from survtui.engine import preview
+from survtui.engine.replicate import Replicator
+from survtui.engine.setup import require_resumable, study_of
+from survtui.present import sample_table
+from survtui.store.folder import RunFolder
+
+
+def replicator_of(path: Path, scenario: int) -> Replicator:
+    folder = RunFolder(path)
+    study = study_of(folder)
+    require_resumable(folder, study, "this replicate cannot be made again here")
+    source = preview.source_of(study, scenario)
+    return Replicator(source.scenario, study.seed, source.calibration)
+
+
+def export_data(path: Path, scenario: int, replicate: int, to: Path) -> None:
+    source = replicator_of(path, scenario).source
+    to.parent.mkdir(parents=True, exist_ok=True)
+    with paths.AtomicFile(to, mode=0o600 if source.scenario.cohort else 0o666) as file:
+        for piece in sample_table.as_csv(preview.draw(source, replicate), source.scenario.variables):
+            file.write(piece)

@@ -1,0 +1,122 @@
+"""Each evaluator declares some columns of a scenario's results, and fills them for a batch."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from survtui.core.columns import CENSORED, Column, Kind, Layout, selection_of
+from survtui.core.estimates import TEST_FIELDS, Estimate
+from survtui.errors import Failure
+from survtui.evaluate.sheet import Sheet
+from survtui.study.catalog import METRICS, Output
+from survtui.study.scenario import ResolvedMethod, Scenario, Target
+
+if TYPE_CHECKING:  # a runner needs the columns, and must not wait for Numba
+    from survtui.evaluate.fits import Fits
+
+
+class Evaluator(Protocol):
+    columns: list[Column]
+
+    def fill(self, fits: "Fits", sheet: Sheet) -> None: ...
+
+
+class CensoredShare:
+    columns = [CENSORED]
+
+    def fill(self, fits: "Fits", sheet: Sheet) -> None:
+        data = fits.samples.data
+        sheet.write(CENSORED, 1 - np.count_nonzero(data.event, axis=1) / len(data))
+
+
+class MetricScores:
+    def __init__(self, method: ResolvedMethod, name: str) -> None:
+        self._label, self._name = method.label, name
+        self.columns = [Column(Kind.METRIC, method.label, stat=name)]
+
+    def fill(self, fits: "Fits", sheet: Sheet) -> None:
+        metric = METRICS[self._name]
+        function, needs_test_rows = metric.load(), metric.needs_test_rows
+
+        def score(replicate: int) -> float:
+            prediction = fits.prediction(replicate, self._label)
+            if needs_test_rows:
+                prediction.require_seen_levels()
+            value = function(prediction)
+            if not math.isfinite(value):
+                raise Failure("undefined", f"{self._name} has no finite value")
+            return value
+
+        sheet.write(self.columns[0], sheet.attempt(self.columns, score))
+
+
+class Estimates:
+    def __init__(self, method: ResolvedMethod, target: Target) -> None:
+        self._label, self._target = method.label, target
+        fields = TEST_FIELDS if Output.TEST in method.model.outputs else Estimate._fields
+        self.columns = [Column(Kind.ESTIMATE, method.label, term=target.estimand.name, stat=name) for name in fields]
+
+    def fill(self, fits: "Fits", sheet: Sheet) -> None:
+        def estimate(replicate: int) -> Estimate:
+            return fits.prediction(replicate, self._label).fit.estimate(*self._target)
+
+        found = Estimate(*np.array(sheet.attempt(self.columns, estimate, Estimate())).T)
+        found = found.completed(self._target.estimand)
+        for column in self.columns:
+            sheet.write(column, getattr(found, column.stat))
+
+
+class Selections:
+    def __init__(self, method: ResolvedMethod) -> None:
+        self._label = method.label
+        self.columns = [selection_of(method.label)]
+
+    def fill(self, fits: "Fits", sheet: Sheet) -> None:
+        def select(replicate: int) -> None:
+            sheet.select(replicate, self._label, fits.prediction(replicate, self._label).fit.kept_terms)
+
+        sheet.attempt(self.columns, select)
+        sheet.write(self.columns[0], 0)
+
+
+class DelongTests:
+    def __init__(self, first: str, second: str) -> None:
+        self._pair = first, second
+        self.columns = [Column(Kind.DELONG, first, second, stat="delong_p")]
+
+    def fill(self, fits: "Fits", sheet: Sheet) -> None:
+        from survtui.evaluate.roc import delong_p
+
+        def test(replicate: int) -> float:
+            first, second = self._pair
+            return delong_p(fits.prediction(replicate, first), fits.prediction(replicate, second))
+
+        sheet.write(self.columns[0], sheet.attempt(self.columns, test))
+
+
+def _selects(method: ResolvedMethod) -> bool:
+    return Output.SELECTION in method.model.outputs
+
+
+def evaluators_of(scenario: Scenario) -> Iterator[Evaluator]:
+    yield CensoredShare()
+    for method in scenario.methods:
+        for name in scenario.evaluate.metrics:
+            if METRICS[name].needs in method.model.outputs:
+                yield MetricScores(method, name)
+        for target in method.targets:
+            yield Estimates(method, target)
+        if _selects(method):
+            yield Selections(method)
+    if "auc_median" in scenario.evaluate.metrics:
+        for first, second in scenario.evaluate.compare:
+            yield DelongTests(first, second)
+
+
+def layout_of(scenario: Scenario) -> Layout:
+    """The one place that says what a scenario's replicates produce."""
+    columns = tuple(column for evaluator in evaluators_of(scenario) for column in evaluator.columns)
+    selections = tuple((method.label, method.term_names) for method in scenario.methods if _selects(method))
+    return Layout(columns, selections)

@@ -1,0 +1,71 @@
+"""Where evaluators write the numbers of some replicates, and why any are missing."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from survtui.core.columns import Column, Layout
+from survtui.errors import Failure, SurvtuiError, explain
+
+
+def as_failure(error: BaseException) -> Failure:
+    """What a method or metric raised, as the status of a result."""
+    if isinstance(error, Failure):
+        return error
+    if isinstance(error, MemoryError):  # this says nothing about the method, so it must not become a result
+        raise SurvtuiError("out of memory. Resume with fewer workers")
+    if "Convergence" in type(error).__name__:
+        return Failure("not_converged", explain(error))
+    return Failure("error", explain(error))
+
+
+class Sheet:
+    """Evaluators fill one batch and one fold at a time, and count replicates from the start of that batch."""
+
+    def __init__(self, layout: Layout, replicates: int, folds: int) -> None:
+        self._layout = layout
+        self.values = np.full((replicates, folds, len(layout.columns)), math.nan)
+        self.selected = np.zeros((replicates, folds, layout.selection_bytes), np.uint8)
+        self.codes = np.zeros((replicates, len(layout.columns)), np.uint32)  # 0, or a value of `reasons`
+        self.reasons: dict[tuple[str, str], int] = {}
+        self._batch, self._fold = slice(0, replicates), 0
+
+    def turn_to(self, batch: slice, fold: int) -> None:
+        self._batch, self._fold = batch, fold
+
+    def _places(self, columns: Sequence[Column]) -> list[int]:
+        return [self._layout.position[column] for column in columns]
+
+    def write(self, column: Column, values: Any) -> None:
+        """A value for each replicate of the batch."""
+        self.values[self._batch, self._fold, self._layout.position[column]] = values
+
+    def attempt(self, columns: Sequence[Column], compute: Callable[[int], Any], missing: Any = math.nan) -> list[Any]:
+        """Compute something for each replicate of the batch. Where that raises, the columns fail."""
+        found = []
+        for replicate in range(self._batch.stop - self._batch.start):
+            try:
+                found.append(compute(replicate))
+            except (Exception, SystemExit) as error:
+                self.fail(replicate, columns, as_failure(error))
+                found.append(missing)
+        return found
+
+    def fail(self, replicate: int, columns: Sequence[Column], failure: Failure) -> None:
+        """A column keeps the first reason that it is given."""
+        code = self.reasons.setdefault((failure.status, failure.message), len(self.reasons) + 1)
+        codes = self.codes[self._batch.start + replicate]
+        for place in self._places(columns):
+            codes[place] = codes[place] or code
+
+    def select(self, replicate: int, method: str, terms: Sequence[int]) -> None:
+        bits = self.selected[self._batch.start + replicate, self._fold]
+        for term in terms:
+            byte, bit = divmod(self._layout.first_bit[method] + term, 8)
+            bits[byte] |= 128 >> bit
+
+    def blank_failures(self) -> None:
+        """What failed in one fold has no value in any."""
+        self.values.swapaxes(1, 2)[self.codes > 0] = math.nan

@@ -1,0 +1,71 @@
+"""The baseline hazard and survival curves of any model that is fitted by the partial likelihood."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.core.caching import once
+from survtui.core.rows import Rows
+from survtui.methods.curves import CurveFit
+from survtui.numerics.partial_likelihood import DENOMINATOR, ETA, WEIGHT, evaluate_at
+from survtui.text import rounded
+
+_BASELINE_PIECES = 8
+
+
+def efron_weight(ties: str) -> float:
+    """How far the kernels move from Breslow's handling of ties towards Efron's."""
+    return float(ties == "efron")
+
+
+class _Baseline(NamedTuple):
+    times: Array
+    hazard: Array  # cumulative: 0, and then its value from each time on
+    risk: float  # of the subject that it belongs to
+
+    def at(self, times: Array) -> Array:
+        return self.hazard[np.searchsorted(self.times, times, side="right")]
+
+
+class ProportionalHazards(CurveFit):
+    """Survival curves from any log relative hazard, with the baseline that matches the handling of ties."""
+
+    efron: float
+
+    def risk(self, rows: Rows) -> Array:
+        raise NotImplementedError
+
+    def training_risk(self) -> Array:
+        """In timeline order."""
+        raise NotImplementedError
+
+    @once
+    def _baseline(self) -> _Baseline:
+        risk, timeline = self.training_risk(), self.trained_on.timeline
+        _, work = evaluate_at(risk, timeline.event, timeline.ties, self.efron)
+        highest = int(risk.argmax())
+        shift = work[ETA, highest] - math.log(work[WEIGHT, highest])  # the kernel shifts risks that would overflow
+        jumps = (timeline.event / work[DENOMINATOR])[::-1]
+        return _Baseline(timeline.time[::-1].copy(), np.concatenate([[0], np.cumsum(jumps)]), shift)
+
+    def survival(self, rows: Rows, times: Array) -> Array:
+        relative = np.exp(np.minimum(self.risk(rows) - self._baseline.risk, 700))
+        curves = np.outer(-relative, self._baseline.at(times))
+        return np.exp(curves, out=curves)
+
+    def log_cumulative_hazard(self, rows: Rows, time: float) -> Array:
+        return self.risk(rows)
+
+    def piecewise_baseline(self) -> dict[str, Any]:
+        """The hazard at risk 0 as a study's time table, with about as many events in each piece."""
+        data = self.trained_on
+        last = data.time.max()
+        shares = np.arange(1, _BASELINE_PIECES) / _BASELINE_PIECES
+        breaks = np.quantile(data.time[data.event], shares, method="lower")
+        edges = np.unique([0, *map(rounded, breaks[breaks < 0.999 * last]), last])
+        hazard = self._baseline.at(edges * (1 + 1e-6))
+        hazard[0] = 0
+        rates = np.diff(hazard) * math.exp(-self._baseline.risk) / np.diff(edges)
+        return {"law": "piecewise", "breaks": edges[1:-1].tolist(), "rates": list(map(rounded, rates)), "effect": "ph"}

@@ -1,0 +1,94 @@
+"""The two sources of replicates."""
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.core.data import Split, SurvivalData
+from survtui.core.design import Formula
+from survtui.errors import Failure
+from survtui.simulate.calibration import Calibration, unit_censoring_times
+from survtui.simulate.covariates import Covariates
+from survtui.simulate.draws import Draws
+from survtui.simulate.event_times import EventTimes
+from survtui.simulate.samples import Samples, Source
+from survtui.simulate.streams import Streams, data_key
+from survtui.study.scenario import Scenario
+
+
+def source_of(scenario: Scenario, seed: int, calibration: Calibration) -> Source:
+    if scenario.time:
+        return Simulated(scenario, seed, calibration)
+    return Resampled(scenario, seed, calibration)
+
+
+class _Seeded:
+    truth: EventTimes | None = None
+
+    def __init__(self, scenario: Scenario, seed: int, calibration: Calibration) -> None:
+        self.scenario = scenario
+        self.calibration = calibration
+        self.key = data_key(scenario, seed)
+        self._streams = Streams()
+
+    def _generators(self, numbers: range) -> list[np.random.Generator]:
+        return self._streams.named([f"{self.key} {number}" for number in numbers])
+
+
+class Simulated(_Seeded):
+    """Subjects drawn from the scenario's mechanism, and then censored."""
+
+    def __init__(self, scenario: Scenario, seed: int, calibration: Calibration) -> None:
+        super().__init__(scenario, seed, calibration)
+        self._covariates = Covariates(scenario)
+        with np.errstate(all="ignore"):
+            self.truth = self._event_times = EventTimes(scenario, self._covariates)
+        self._censoring_risk = Formula(scenario.censoring_risk, self._covariates.positions)
+        self._is_cut_off = scenario.censoring.law == "fixed" and scenario.censoring_risk.value == 0
+
+    def draw(self, numbers: range) -> Samples:
+        draws = Draws(self._generators(numbers))
+        values = self._covariates.draw(draws, self.scenario.rows)
+        latent = self._event_times.draw(values, draws)
+        censoring = self._censoring_times(values, draws)
+        data = SurvivalData(np.minimum(latent, censoring), latent <= censoring, values, latent)
+
+        training_rows = self.scenario.rows - self.scenario.test_rows
+        split = Split(slice(0, training_rows), slice(training_rows, None))
+        samples = Samples(numbers, data, [[split]] * len(numbers))
+        for position in np.flatnonzero(~np.isfinite(data.time.max(axis=1))).tolist():
+            message = "a simulated time is infinite or undefined: check the risk, or add censoring"
+            samples.failures[position] = Failure("bad_data", message)
+        return samples
+
+    def _censoring_times(self, values: Array, draws: Draws) -> Array | float:
+        censoring, scale = self.scenario.censoring, self.calibration.censoring_time
+        times: Array | float = scale or np.inf
+        if scale and not self._is_cut_off:
+            unit = unit_censoring_times(censoring.law, 1 - draws.uniform(values.shape[-1]))
+            times = scale * np.exp(-self._censoring_risk(values)) * unit
+        if censoring.end:
+            times = np.minimum(times, censoring.end)
+        return times
+
+
+class Resampled(_Seeded):
+    """A file's own rows and outcomes, split afresh for each replicate."""
+
+    def draw(self, numbers: range) -> Samples:
+        assert self.scenario.cohort
+        data = self.scenario.cohort.data
+        splits = [self._splits(data.event, generator) for generator in self._generators(numbers)]
+        return Samples(numbers, data.repeated(len(numbers)), splits)
+
+    def _splits(self, event: Array, generator: np.random.Generator) -> list[Split]:
+        rows, folds = len(event), self.scenario.folds
+        shuffled = generator.permutation(rows)
+        # Events first and then the censored, so that dealing the rows out stratifies on the event.
+        dealt = np.empty(rows, int)
+        dealt[shuffled[np.argsort(~event[shuffled], kind="stable")]] = np.arange(rows)
+        if folds:
+            held_out = [dealt % folds == fold for fold in range(folds)]
+        else:
+            count = self.scenario.test_rows
+            held_out = [(dealt * count + generator.integers(rows)) % rows < count]
+        return [Split(np.flatnonzero(~test), np.flatnonzero(test)) for test in held_out]
