@@ -13,6 +13,7 @@ _PUBLIC = {
     "fit": "analysis.fitting",
     "model": "study.plugins",
     "metric": "study.plugins",
+    "Estimate": "core.estimates",
     "SurvtuiError": "errors",
     "InputError": "errors",
     "Failure": "errors",

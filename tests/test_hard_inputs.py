@@ -11,7 +11,6 @@ from support import DATA, prediction
 import survtui
 from survtui.errors import Failure, SurvtuiError
 from survtui.evaluate import accuracy, concordance, roc
-from survtui.evaluate.scoring import HeldOut, Prediction
 from survtui.files.cohort import build_cohort
 from survtui.methods import cox
 from survtui.numerics.ranks import placement_variance, placements
@@ -33,7 +32,13 @@ def predicted(path, options):
     cohort, cut = build_cohort(pd.read_csv(path)), options["train_rows"]
     everything = survtui.fit(path, model="kaplan_meier", covariates=list(cohort.variables)).rows
     train, test = (everything.take(part) for part in np.split(np.arange(len(cohort.data)), [cut]))
-    Prediction(cox.CoxFit(train, 1.0), test, HeldOut(train.data, test.data)).require_seen_levels()
+    fit, is_west = (
+        cox.CoxFit(train, 1.0),
+        test.data.values[list(cohort.variables).index("site")] == cohort.variables["site"].index("west") + 1,
+    )
+    test.design.average_unseen_levels(test.x, train.data.values, test.data.values)
+    sites = [column for column, name in enumerate(test.design.columns) if name.startswith("site[")]
+    return {"effect": float(np.mean(fit.coef[sites] @ (test.x[sites][:, is_west] - fit.centre[sites, None])))}, []
 
 
 def scored(frame, task, options):

@@ -66,7 +66,7 @@ def measured(measure, estimates, reference):
         return measure.paired(estimates, reference)
     if measure.overall:
         return measure.overall(estimates)
-    values = measure.mean_of(estimates, Goal(0.3))
+    values = measure.mean_of(estimates, Goal(0.3, 0.05))
     return values.mean(), share_mcse(values.mean(), len(values)) if values.dtype == bool else mean_and_mcse(values)[1]
 
 

@@ -8,6 +8,7 @@ import json
 import pytest
 from support import DATA, replicate_values, study
 
+from survtui.core.estimates import CURVE_MEASURES
 from survtui.engine import provenance
 from survtui.engine.preview import draw, source_of
 from survtui.study.catalog import METRICS, MODELS
@@ -86,10 +87,14 @@ def drawn(changes):
 
 
 def scored(model):
+    estimands = {"x": 0.7}
+    for measure in MODELS[model].estimates:
+        if measure != "log_hr":
+            estimands[measure] = {"of": "z", "measure": measure} | ({"at": 0.8} if measure in CURVE_MEASURES else {})
     changes = {
         "data.n": 300,
         "methods": {"cox": {"model": "cox", "terms": ["x"]}, "pinned": {"model": model}},
-        "evaluate": {"metrics": BUILT_IN_METRICS, "estimate": {"x": 0.7}, "compare": [["pinned", "cox"]]},
+        "evaluate": {"metrics": BUILT_IN_METRICS, "estimate": estimands, "compare": [["pinned", "cox"]]},
     }
     values = replicate_values(study(changes), 1)
     assert values["reasons"] == []

@@ -28,7 +28,9 @@ def test_the_size_of_a_batch_changes_no_bit(name):
 
 def test_plugin_metrics_may_have_the_names_of_other_columns():
     names = ["selected", "estimate", "bias", "se", "censored", "cover", "delong_reject"]
-    lines = [f"survtui.metric('{name}')(lambda risk: {value} + risk.std())" for value, name in enumerate(["own", *names])]
+    lines = [
+        f"survtui.metric('{name}')(lambda risk: {value} + risk.std())" for value, name in enumerate(["own", *names])
+    ]
     Path("mine.py").write_text("\n".join(["import survtui", *lines]))
     methods = {"sparse": {"model": "sparse_cox", "force": ["x"]}, "short": {"model": "cox", "terms": ["x"]}}
     changes = {"methods": methods, "evaluate.estimate": {"x": 0.7}, "evaluate.compare": [["sparse", "short"]]}
@@ -47,7 +49,12 @@ def test_plugin_metrics_may_have_the_names_of_other_columns():
 
 
 def test_a_format_1_metric_named_selected_is_told_from_the_selection():
-    columns = [["", "", "", "censored"], ["a", "", "", "selected"], ["a", "", "x", "estimate"], ["a", "", "", "selected"]]
+    columns = [
+        ["", "", "", "censored"],
+        ["a", "", "", "selected"],
+        ["a", "", "x", "estimate"],
+        ["a", "", "", "selected"],
+    ]
     [layout] = format_1.upgraded({"layouts": [{"columns": columns, "selections": [["a", ["x"]]]}]})["layouts"]
     assert [column[0] for column in layout["columns"]] == [Kind.CENSORED, Kind.METRIC, Kind.ESTIMATE, Kind.SELECTION]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from survtui.core.estimates import Estimate, two_sided_p
+from survtui.core.estimates import Estimate, p_of
 from survtui.core.fits import FitSummary, Ranks, TestsHazards
 from survtui.core.rows import Rows
 from survtui.errors import Failure, InputError
@@ -58,7 +58,7 @@ class Fitted:
 
     @property
     def selected(self) -> list[str] | None:
-        if not self.uses_covariates or self.fitted.kept_terms is None:
+        if self.fitted.kept_terms is None:
             return None
         return [self.rows.design.terms[index].name for index in self.fitted.kept_terms]
 
@@ -113,7 +113,7 @@ class Fitted:
                 "lower": np.exp(log_ratios.lower),
                 "upper": np.exp(log_ratios.upper),
                 "z": z,
-                "p": np.where(np.isnan(own.p), two_sided_p(z), own.p),
+                "p": np.where(np.isnan(own.p), p_of(z), own.p),
             }
         return pd.DataFrame(table, index=pd.Index(terms, name="term"))
 

@@ -11,7 +11,7 @@ from survtui.errors import InputError, StudyError
 from survtui.files.cohort import Cohort
 from survtui.simulate.calibration import check_feasible
 from survtui.study.loading import parse_study
-from survtui.text import rounded
+from survtui.study.schema import AUTO
 
 
 def _text(tables: dict[str, Any]) -> str:
@@ -68,7 +68,8 @@ def simulation_study(result: Fitted, file: str, event_value: str | None) -> str:
         raise InputError(f"a simulation needs a regression model, and {result.model} has no coefficients")
     mechanism = result.fitted.mechanism()
     cohort, last = result.cohort, float(result.cohort.data.time.max())
-    effects = result.coef if mechanism.time["effect"] == "ph" else {}
+    effects = list(result.described.log_ratios)
+    estimand = AUTO if result.described.ratio_name == "hazard_ratio" else {"measure": "log_time_ratio"}
     methods = {result.model: {"model": result.model}, "cox": {"model": "cox"}, "truth": {"model": "truth"}}
     tables = {
         "title": "A simulation shaped like these data",
@@ -81,7 +82,7 @@ def simulation_study(result: Fitted, file: str, event_value: str | None) -> str:
         "methods": methods,
         "evaluate": {
             "metrics": ["harrell_c", "ibs"],
-            "estimate": {term: rounded(value) for term, value in list(effects.items())[:3]} or None,
+            "estimate": dict.fromkeys(effects[:3], estimand) or None,
         },
         "vary": {"data.n": [result.n // 2, result.n, 2 * result.n]},
     }

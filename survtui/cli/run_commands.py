@@ -114,7 +114,7 @@ def _show_summary(results: "Results") -> None:
             show_table(overview.table(overview.rows[:_PRINTED_SCENARIOS], overview.columns))
             if len(overview.rows) == 1 and (verdict := overview.verdict(overview.rows[0])):
                 show(verdict)
-            show("")
+            show(*overview.notes(overview.rows[:_PRINTED_SCENARIOS]), "")
     selections = [
         [scenario_name(manifest.factors, scenario.info.levels), method, ", ".join(f"{t} {s.est:.0%}" for t, s in terms)]
         for scenario in results.scenarios[:20]

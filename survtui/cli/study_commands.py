@@ -24,7 +24,7 @@ def presets() -> None:
 @group.workers_option
 @group.plugin_option
 def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
-    """Validate a study, and print its censoring, events and expected run time."""
+    """Validate a study, and print its censoring, events, true values and expected run time."""
     from survtui.editing.changes import load_study
     from survtui.engine import preview
     from survtui.engine.checks import check_study
@@ -33,26 +33,14 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
 
     loaded = load_study(study, settings)
     check_study(loaded)
-    rows = [
-        [
-            "scenario",
-            *(factor.column for factor in loaded.factors),
-            "rows",
-            "censored",
-            "events",
-            "censoring time",
-            "horizon",
-        ]
-    ]
+    estimands = list(dict.fromkeys(name for scenario in loaded.scenarios for name in scenario.evaluate.estimate))
+    headings = ["scenario", *(factor.column for factor in loaded.factors), "rows", "censored", "events"]
+    rows = [[*headings, "censoring time", "horizon", *(f"true {name}" for name in estimands)]]
     for scenario in loaded.scenarios:
-        facts = preview.scenario_facts(preview.source_of(loaded, scenario.number))
-        figures = [
-            f"{facts.rows:,}",
-            f"{facts.censored:.1%}",
-            f"{facts.events:,.0f}",
-            *map(text.number, facts.calibration),
-        ]
-        rows.append([str(scenario.number), *map(level_text, scenario.levels), *figures])
+        facts = preview.scenario_facts(loaded, scenario.number)
+        sizes = [f"{facts.rows:,}", f"{facts.censored:.1%}", f"{facts.events:,.0f}"]
+        solved = [facts.calibration.censoring_time, facts.calibration.horizon, *map(facts.true_values.get, estimands)]
+        rows.append([str(scenario.number), *map(level_text, scenario.levels), *sizes, *map(text.number, solved)])
     if cohort := loaded.scenarios[0].cohort:
         notice(*cohort.notices)
     show_table(rows)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from survtui.numerics.timeline import Timeline
 
 Index: TypeAlias = slice | Array
+_NEVER = 1e300
 
 
 class Split(NamedTuple):
@@ -45,6 +46,16 @@ class SurvivalData:
     def replicate(self, position: int) -> "SurvivalData":
         """One replicate of a batch."""
         return SurvivalData(**{name: array[position] for name, array in self._arrays.items()})
+
+    def joined(self, other: "SurvivalData") -> "SurvivalData":
+        """These rows, and then the other's."""
+        arrays = {name: np.concatenate([array, getattr(other, name)], axis=-1) for name, array in self._arrays.items()}
+        return SurvivalData(**arrays)
+
+    def uncensored(self) -> "SurvivalData":
+        """Simulated rows as they would be with endless follow-up. Those that never have the event outlast the rest."""
+        assert self.latent is not None
+        return SurvivalData(np.minimum(self.latent, _NEVER), self.latent < _NEVER, self.values, self.latent)
 
     def repeated(self, count: int) -> "SurvivalData":
         """A batch in which every replicate has these rows."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.expressions import Node, evaluator
-from survtui.errors import Failure
 
 # Each covariate's levels, the reference first, or None for a number.
 Variables: TypeAlias = dict[str, tuple[str, ...] | None]
@@ -84,13 +83,19 @@ class Design:
         """The covariates that the terms at these positions are made of."""
         return frozenset(name for index in terms for name in self.terms[index].expression.names())
 
-    def require_seen_levels(self, train: Array, test: Array, terms: Sequence[int] | None) -> None:
-        """A level that the training rows lack has no coefficient, so its test rows cannot be scored."""
+    def other_levels(self, column: int) -> list[int]:
+        """The other columns of the term that this column belongs to."""
+        term = int(np.searchsorted(self.starts, column, side="right")) - 1
+        return [other for other in range(self.starts[term], self.starts[term + 1]) if other != column]
+
+    def average_unseen_levels(self, x: Array, train: Array, test: Array) -> None:
+        """A level that the training rows lack has no coefficient, so its test rows get the average effect.
+
+        `x` is the matrix of the covariates `test`, and is changed in place.
+        """
         for index, term in self.categorical:
-            if terms is None or index in terms:
-                row, levels = self._positions[term.name], term.levels or ()
-                seen = np.bincount(train[row].astype(int), minlength=len(levels) + 1) > 0
-                unseen = test[row][~seen[test[row].astype(int)]]
-                if len(unseen):
-                    level = levels[int(unseen.min()) - 1]
-                    raise Failure("unseen_level", f'{term.name} has the level "{level}" only in the test rows')
+            position, levels = self._positions[term.name], len(term.levels or ())
+            shares = np.bincount(train[position].astype(int), minlength=levels + 1) / train.shape[1]
+            is_unseen = shares[test[position].astype(int)] == 0
+            if is_unseen.any():
+                x[self.starts[index] : self.starts[index + 1], is_unseen] = shares[2:, None]

@@ -27,9 +27,10 @@ COMPARISONS = {
     "!=": np.not_equal,
 }
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
-_UNARY = {name: getattr(np, name) for name in ("exp", "log", "sqrt", "abs", "sign", "sin", "cos", "tanh")}
+_UNARY = {name: getattr(np, name) for name in ("exp", "log", "sqrt", "abs", "sign", "sin", "cos", "tanh", "floor")}
+_UNARY["expit"] = lambda x: 1 / (1 + np.exp(-x))
 _EXTREMES = {"min": np.minimum, "max": np.maximum}
-FUNCTIONS = (*_UNARY, *_EXTREMES)
+FUNCTIONS = (*_UNARY, *_EXTREMES, "ifelse")
 
 
 class Node(NamedTuple):
@@ -174,6 +175,8 @@ class _Parser:
             operands.append(self.nested(self.comparison))
         if function in _UNARY and len(operands) > 1:
             raise InputError(f"{function}() takes one argument")
+        if function == "ifelse" and len(operands) != 3:
+            raise InputError("ifelse() takes three arguments: a test, the value if it holds, and the value if not")
         if function in _EXTREMES and len(operands) == 1:
             raise InputError(f"{function}() takes two or more")
         return self.closed(Node("call", function, tuple(operands)))
@@ -182,6 +185,10 @@ class _Parser:
         if not self.take(")"):
             self.fail(")")
         return node
+
+
+def _choice(test: Any, yes: Any, no: Any) -> Any:
+    return np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no))
 
 
 def evaluator(node: Node) -> Callable[[Mapping[str, Any]], Any]:
@@ -207,6 +214,8 @@ def evaluator(node: Node) -> Callable[[Mapping[str, Any]], Any]:
         return lambda values: compare(first(values), rest[0](values)).astype(float)
     if node.value in _EXTREMES:
         return lambda values: reduce(_EXTREMES[node.value], (part(values) for part in rest), first(values))
+    if node.value == "ifelse":
+        return lambda values: _choice(first(values), rest[0](values), rest[1](values))
     if node.value == "^":
         return lambda values: first(values) ** rest[0](values)
     function = _UNARY.get(node.value, np.negative)

@@ -8,6 +8,7 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.estimates import Estimand, Estimate
+from survtui.errors import Failure
 
 if TYPE_CHECKING:
     from survtui.core.rows import Rows
@@ -21,7 +22,7 @@ class TrueModel(Protocol):
     settings: Any  # the study's time table
     support: frozenset[str]
 
-    def risk(self, values: Array, horizon: float) -> Array: ...
+    def risk(self, values: Array, start: float, end: float) -> Array: ...
 
     def survival(self, values: Array, times: Array) -> Array: ...
 
@@ -31,7 +32,6 @@ class Context(NamedTuple):
 
     random: Callable[[], np.random.Generator]  # starts this method's own stream
     truth: TrueModel | None = None
-    horizon: float | None = None
 
 
 class Fit:
@@ -56,6 +56,12 @@ class Ranks(Protocol):
         """Higher means an earlier event."""
 
 
+class RanksByTime(Protocol):
+    """A model whose curves cross, so that its ranking depends on the times that are asked about."""
+
+    def risk_between(self, rows: "Rows", start: float, end: float) -> Array: ...
+
+
 class PredictsCurves(Protocol):
     def survival(self, rows: "Rows", times: Array) -> Array:
         """Rows x times."""
@@ -69,8 +75,15 @@ class PredictsTimes(Protocol):
 
 
 class Estimates(Protocol):
-    def estimate(self, estimand: Estimand, column: int) -> Estimate:
+    def estimate(self, estimand: Estimand, column: int | None) -> Estimate:
         """`column` is the position in the design of the term that stands for the estimand."""
+
+
+class BatchEstimates(NamedTuple):
+    """From a method that estimates for a whole batch at once."""
+
+    estimates: Estimate
+    failures: list[tuple[Array, Failure]]  # which replicates have no answer, and why
 
 
 class Likelihood(NamedTuple):

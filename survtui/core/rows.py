@@ -24,14 +24,14 @@ class Standardised(NamedTuple):
 class Rows:
     """Methods with the same terms share one of these, and what it caches."""
 
-    def __init__(self, design: Design, data: SurvivalData) -> None:
+    def __init__(self, design: Design, data: SurvivalData, x: Array | None = None) -> None:
         self.design = design
         self.data = data
-        self.x = design.matrix(data.values)  # columns x rows
+        self.x = design.matrix(data.values) if x is None else x  # columns x rows
         self.shared_fits: dict[object, Any] = {}
 
     def __len__(self) -> int:
-        return self.x.shape[1]
+        return self.x.shape[-1]
 
     @once
     def standardised(self) -> Standardised:
@@ -45,7 +45,7 @@ class Rows:
         return result
 
     def take(self, rows: Index) -> "Rows":
-        return Rows(self.design, self.data.take(rows))
+        return Rows(self.design, self.data.take(rows), np.ascontiguousarray(self.x[..., rows]))
 
     def in_slices(self) -> list[tuple[slice, "Rows"]]:
         """Few enough rows at a time that their survival curves stay in the cache."""

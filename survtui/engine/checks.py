@@ -7,6 +7,8 @@ from survtui.core.columns import Layout
 from survtui.errors import StudyError
 from survtui.evaluate.evaluators import layout_of
 from survtui.simulate.calibration import check_feasible
+from survtui.simulate.truths import check_estimands
+from survtui.study.consistency import check_every_method_is_scored
 from survtui.study.loading import Study
 
 _CHECK_SECONDS = 0.5  # the workers find the same faults in the scenarios that this leaves
@@ -37,5 +39,9 @@ def check_study(study: Study) -> None:
     for scenario in (study.scenarios[-1], *study.scenarios[:-1]):
         with study.blaming(scenario):
             check_feasible(scenario)
+            check_estimands(scenario)
         if time.monotonic() > deadline:
-            return
+            break
+    for scenario in study.scenarios:
+        with study.blaming(scenario):
+            check_every_method_is_scored(scenario)

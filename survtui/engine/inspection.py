@@ -1,7 +1,9 @@
 """What the app shows of one replicate: its data, scores, coefficients and curves."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,18 +11,19 @@ from survtui import text
 from survtui.core.columns import Kind
 from survtui.core.design import Variables
 from survtui.core.fits import Summarises
-from survtui.engine import preview
+from survtui.engine import preview, provenance
 from survtui.engine.recreate import replicator_of
 from survtui.engine.replicate import Replicator
 from survtui.engine.roc_view import roc_view
+from survtui.engine.setup import study_of
 from survtui.errors import Failure
 from survtui.evaluate.fits import Fits
-from survtui.evaluate.scoring import Prediction
 from survtui.methods.kaplan_meier import Curve
 from survtui.present import sample_table
 from survtui.present.plots import survival_plot
 from survtui.present.views import Inspected
 from survtui.simulate.samples import Sample
+from survtui.store.folder import RunFolder
 
 _SHOWN_CELLS = 200_000
 
@@ -38,12 +41,14 @@ def inspect(path: Path, scenario: int, replicate: int, fit: bool) -> Inspected:
     if not fit:
         result.notes.append("The worker died on this replicate, so its models are not fitted again here.")
         return result
+    if RunFolder(path).read_manifest().numerics != provenance.numerics(study_of(RunFolder(path))):
+        result.notes.append("The run was made by another version of the methods, so its own scores may differ.")
     result.scores += _scores(replicator, replicate)
     with np.errstate(all="ignore"):
-        predictions = _predictions(replicator, replicate)
-        result.coefficients += _coefficients(predictions)
-        if replicator.scenario.test_rows:
-            result.roc, notes = roc_view(replicator.scenario, predictions)
+        fits = Fits(replicator.fitter, replicator.source.draw(range(replicate, replicate + 1)), fold=0)
+        result.coefficients += _coefficients(_of_each_method(replicator, fits.on_all_rows))
+        if replicator.scenario.test_rows or replicator.scenario.further_rows:
+            result.roc, notes = roc_view(replicator.scenario, _of_each_method(replicator, fits.prediction))
             result.notes += notes
     if len(sample.splits) > 1:
         result.notes.append("Scores are means over the folds. Curves and coefficients are those of the first fold.")
@@ -76,21 +81,20 @@ def _scores(replicator: Replicator, replicate: int) -> list[list[str]]:
     return rows
 
 
-def _predictions(replicator: Replicator, replicate: int) -> dict[str, Prediction]:
-    """Of the methods that can be fitted to the first fold."""
-    fits = Fits(replicator.fitter, replicator.source.draw(range(replicate, replicate + 1)), fold=0)
-    predictions = {}
+def _of_each_method(replicator: Replicator, ask: Callable[[int, str], Any]) -> dict[str, Any]:
+    """Those that fail are left out."""
+    answers = {}
     for method in replicator.scenario.methods:
         with suppress(Failure):
-            predictions[method.label] = fits.prediction(0, method.label)
-    return predictions
+            answers[method.label] = ask(0, method.label)
+    return answers
 
 
-def _coefficients(predictions: dict[str, Prediction]) -> list[list[str]]:
+def _coefficients(fits: dict[str, Any]) -> list[list[str]]:
     rows = []
-    for label, prediction in predictions.items():
-        if isinstance(prediction.fit, Summarises):
-            summary = prediction.fit.summary()
+    for label, fit in fits.items():
+        if isinstance(fit, Summarises):
+            summary = fit.summary()
             for term, found in summary.coefficients.items():
                 rows.append(
                     [label, term, text.number(found.value, 6), text.number(found.se), summary.coefficient_scale]

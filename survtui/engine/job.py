@@ -4,8 +4,9 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+from survtui.core.calibration import Calibration
 from survtui.engine import provenance
-from survtui.simulate.calibration import Calibration, calibrate
+from survtui.simulate.truths import calibrate_with_truths
 from survtui.store.chunks import Block
 from survtui.study import plugins
 from survtui.study.loading import Study, parse_study
@@ -80,11 +81,12 @@ class Job:
         if replicator is None:
             scenario = self.study.scenarios[batch.scenario]
             with self.study.blaming(scenario):
-                calibration = batch.calibration or calibrate(scenario)
+                calibration = batch.calibration or calibrate_with_truths(scenario)
             replicator = Replicator(scenario, self.study.seed, calibration, self.backwards)
             if len(self._replicators) >= _KEPT_SCENARIOS:
                 self._replicators.popitem()  # scenarios come in turn, so the oldest are the next to be needed
             self._replicators[batch.scenario] = replicator
         started = time.perf_counter()
-        block = replicator.run(batch.start, batch.size)
+        with self.study.blaming(replicator.scenario):
+            block = replicator.run(batch.start, batch.size)
         return Done(batch, block, time.perf_counter() - started)

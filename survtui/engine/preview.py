@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from survtui.core.calibration import Calibration
 from survtui.engine.local_pool import available_cores
 from survtui.errors import InputError
 from survtui.simulate import sources
-from survtui.simulate.calibration import Calibration, calibrate
+from survtui.simulate.calibration import calibrate
 from survtui.simulate.samples import Sample, Source
+from survtui.simulate.truths import calibrate_with_truths
+from survtui.study.consistency import check_every_method_is_scored
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
 
@@ -23,6 +26,7 @@ class ScenarioFacts:
     rows: int
     censored: float
     calibration: Calibration
+    true_values: dict[str, float]
 
     @property
     def events(self) -> float:
@@ -47,11 +51,16 @@ def draw(source: Source, replicate: int) -> Sample:
         return source.draw(range(replicate, replicate + 1)).replicate(0)
 
 
-def scenario_facts(source: Source) -> ScenarioFacts:
-    scenario = source.scenario
+def scenario_facts(study: Study, number: int) -> ScenarioFacts:
+    scenario = study.scenario(number)
+    with study.blaming(scenario):
+        check_every_method_is_scored(scenario)
+        source = sources.source_of(scenario, study.seed, calibrate_with_truths(scenario))
+    true_values = {estimand.name: typed for estimand, typed, _ in scenario.estimands if typed is not None}
+    true_values |= source.calibration.true_values or {}
     wanted = min(_ROWS, _CELLS // max(1, len(scenario.variables))) // scenario.rows if scenario.time else 1
     shares = [1 - draw(source, number + 1).data.event.mean() for number in range(min(max(1, wanted), 400))]
-    return ScenarioFacts(scenario.rows, float(np.mean(shares)), source.calibration)
+    return ScenarioFacts(scenario.rows, float(np.mean(shares)), source.calibration, true_values)
 
 
 def fits_of(study: Study) -> int:

@@ -12,7 +12,8 @@ from survtui.study.loading import Study
 from survtui.study.outside import PACKAGES
 
 # Raise this with any change that moves a replicate's data, fit or score by more than rounding.
-NUMERICS = 1
+NUMERICS = 2
+DRAWS = "NumPy's random draws"
 
 
 def _models(study: Study) -> set[str]:
@@ -27,7 +28,7 @@ def numerics(study: Study) -> dict[str, str]:
     packages = sorted({name.split(".")[0] for name in _models(study) if "." in name})
     return {
         "survtui's numerical methods": f"revision {NUMERICS}",
-        "NumPy's random draws": generator_fingerprint()[:12],
+        DRAWS: generator_fingerprint()[:12],
         **{PACKAGES[package]: import_module(package).__version__ for package in packages},
     }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from survtui import paths
 from survtui.engine import preview
 from survtui.engine.replicate import Replicator
-from survtui.engine.setup import require_resumable, study_of
+from survtui.engine.setup import require_same_data, study_of
 from survtui.present import sample_table
 from survtui.store.folder import RunFolder
 
@@ -13,7 +13,7 @@ from survtui.store.folder import RunFolder
 def replicator_of(path: Path, scenario: int) -> Replicator:
     folder = RunFolder(path)
     study = study_of(folder)
-    require_resumable(folder, study, "this replicate cannot be made again here")
+    require_same_data(folder, study)
     source = preview.source_of(study, scenario)
     return Replicator(source.scenario, study.seed, source.calibration)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from survtui.core.calibration import Calibration
 from survtui.evaluate.evaluators import evaluators_of, layout_of
 from survtui.evaluate.fits import Fits, Fitter
 from survtui.evaluate.sheet import Sheet
-from survtui.simulate.calibration import Calibration
 from survtui.simulate.sources import source_of
 from survtui.store.chunks import Block
 from survtui.study.scenario import Scenario
@@ -26,7 +26,9 @@ class Replicator:
         if backwards:
             self._evaluators.reverse()
         width = len(scenario.variables) + _OUTCOME_CELLS + max(method.width for method in scenario.methods)
-        self._batch_size = max(1, min(_BATCH_REPLICATES, _BATCH_CELLS // (scenario.rows * width)))
+        self._batch_size = max(
+            1, min(_BATCH_REPLICATES, _BATCH_CELLS // ((scenario.rows + scenario.further_rows) * width))
+        )
 
     def run(self, start: int, count: int) -> Block:
         """Replicates `start` + 1 to `start` + `count`."""

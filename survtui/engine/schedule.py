@@ -8,7 +8,6 @@ import numpy as np
 from survtui.engine.job import Batch, Done, Lost
 from survtui.errors import SurvtuiError
 from survtui.results.run import Results
-from survtui.simulate.calibration import Calibration
 from survtui.store.chunks import Block
 
 _BATCH_SECONDS = 0.1
@@ -41,7 +40,7 @@ class Schedule:
             if size:
                 self._next[index], self._unassigned = start + size, self._unassigned - size
                 self._turns.append(index)
-                return Batch(index, start, size, scenario.calibration and Calibration(*scenario.calibration))
+                return Batch(index, start, size, scenario.calibration)
         return None
 
     def _size(self, index: int, workers: int) -> int:

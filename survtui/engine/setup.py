@@ -1,35 +1,26 @@
 """Create a run folder for a study, and get the study back from one."""
 
-import hashlib
-import socket
-from datetime import datetime
 from pathlib import Path
 
 from survtui import paths
-from survtui.core.columns import Layout
 from survtui.editing.changes import Settings, edited
 from survtui.engine import provenance
-from survtui.engine.checks import check_stored_size, check_study, layouts_of
+from survtui.engine.checks import check_stored_size, check_study
+from survtui.engine.describe import identity_of, manifest_of
 from survtui.errors import InputError, SurvtuiError, explain
 from survtui.files import examples
 from survtui.store import registry
 from survtui.store.folder import RunFolder, Status
-from survtui.store.manifest import Manifest, ScenarioInfo
+from survtui.store.manifest import Manifest
 from survtui.study import plugins, presets
-from survtui.study.catalog import METRICS
 from survtui.study.loading import Study, parse_study
-from survtui.study.scenario import Scenario
 from survtui.study.source import DataSource
-
-
-def _identity(study: Study) -> str:
-    return hashlib.sha256(study.identity().encode()).hexdigest()
 
 
 def prepare_run(study: Study, out: str | Path | None = None) -> RunFolder:
     """A folder that is ready for the runner: a new one, or `out` if it holds this study already."""
     check_study(study)
-    manifest = _manifest(study)
+    manifest = manifest_of(study)
     try:
         folder = RunFolder(out) if out else registry.new_folder(study.name)
         if folder.path.is_file():
@@ -92,54 +83,20 @@ def study_of(folder: RunFolder, settings: Settings = ()) -> Study:
     return parse_study(text, name=manifest.name, origin=str(folder.study_file), source=source)
 
 
-def require_resumable(folder: RunFolder, study: Study, consequence: str = "this run cannot be resumed here") -> None:
+def _require_unchanged(folder: RunFolder, study: Study, consequence: str) -> Manifest:
     manifest = folder.read_manifest()
-    if manifest.identity != _identity(study):
+    if manifest.identity != identity_of(study):
         raise InputError(f"{consequence}: the study or the data in {folder.path} changed after it started")
-    provenance.require_same_numbers(manifest.numerics, study, consequence)
+    return manifest
 
 
-def _test_ratio(scenario: Scenario) -> float | None:
-    """Test rows over training rows, when real data are resampled."""
-    if scenario.time:
-        return None
-    if scenario.folds:
-        return 1 / (scenario.folds - 1)
-    return scenario.test_rows / (scenario.rows - scenario.test_rows)
+def require_resumable(folder: RunFolder, study: Study) -> None:
+    consequence = "this run cannot be resumed here"
+    provenance.require_same_numbers(_require_unchanged(folder, study, consequence).numerics, study, consequence)
 
 
-def _manifest(study: Study) -> Manifest:
-    places: dict[Layout, int] = {}
-    scenarios = []
-    for scenario, layout in zip(study.scenarios, layouts_of(study)):
-        place = places.setdefault(layout, len(places))
-        levels, folds = list(scenario.levels), scenario.folds or 1
-        scenarios.append(ScenarioInfo(levels, place, folds, _test_ratio(scenario), scenario.true_values))
-    evaluate = study.scenarios[0].evaluate
-    return Manifest(
-        name=study.name,
-        title=study.title,
-        created=datetime.now().astimezone().isoformat(timespec="seconds"),
-        host=socket.gethostname(),
-        identity=_identity(study),
-        replicates=study.replicates,
-        precision=evaluate.precision,
-        numerics=provenance.numerics(study),
-        versions=provenance.versions(),
-        plugins={plugin.digest: plugin.name for plugin in provenance.plugin_files(study)},
-        data_file=f"data{Path(study.source.name).suffix.lower()}" if study.source else None,
-        factors=[factor.column for factor in study.factors],
-        methods={
-            method.label: {"model": method.settings.model, "ignores_censoring": method.model.ignores_censoring}
-            for scenario in study.scenarios
-            for method in scenario.methods
-        },
-        metrics={
-            name: {"title": METRICS[name].title, "best": METRICS[name].best, "timed": METRICS[name].timed}
-            for name in evaluate.metrics
-        },
-        compare=evaluate.compare,
-        published=study.published.model_dump() if study.published else None,
-        layouts=list(places),
-        scenarios=scenarios,
-    )
+def require_same_data(folder: RunFolder, study: Study) -> None:
+    """A revision of the methods changes no draw."""
+    consequence = "this replicate cannot be made again here"
+    recorded = _require_unchanged(folder, study, consequence).numerics
+    provenance.require_same_numbers({provenance.DRAWS: recorded[provenance.DRAWS]}, study, consequence)

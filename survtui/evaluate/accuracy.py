@@ -5,15 +5,10 @@ import math
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.core.data import SurvivalData
-from survtui.core.design import Design
-from survtui.core.rows import Rows
 from survtui.errors import Failure
 from survtui.evaluate.scoring import Prediction
-from survtui.methods.cox import CoxFit
 
 GRID_POINTS = 50
-_SLOPE_DESIGN = Design.of_all({"the calibration slope": None})
 
 
 def time_grid(horizon: float) -> Array:
@@ -58,17 +53,6 @@ def survival_error(prediction: Prediction) -> float:
                 held_out.shared["true curves"] = true
         total += np.square(prediction.fit.survival(rows, times) - true).sum()
     return total / (len(times) * len(held_out.test.time))
-
-
-def calibration_slope(prediction: Prediction) -> float:
-    held_out = prediction.held_out
-    predictor = prediction.fit.log_cumulative_hazard(prediction.rows, held_out.horizon)
-    if not np.ptp(predictor) > 0:
-        raise Failure("constant", "every test row has the same prediction, so there is no slope")
-    held_out.test.require_events()
-    data = SurvivalData(held_out.test.time, held_out.test.event, predictor[None])
-    data.timeline = held_out.test.timeline
-    return float(CoxFit(Rows(_SLOPE_DESIGN, data), 1.0).coef[0])
 
 
 def rmse(prediction: Prediction) -> float:

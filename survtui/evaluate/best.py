@@ -1,7 +1,7 @@
 """Name the best of several methods, if the replicates can tell."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,40 +29,45 @@ class Ranking(NamedTuple):
 
     first: str
     leads: dict[str, Lead]
+    unscored: list[str]  # methods that failed in every replicate. With any of those there is no ranking
+    left_out: int  # replicates in which some method failed
 
     @property
     def is_clear(self) -> bool:
-        return all(lead.is_clear for lead in self.leads.values())
+        return bool(self.leads) and all(lead.is_clear for lead in self.leads.values())
 
 
 @dataclass
 class Contest:
-    """Each list has an entry for each of the scenarios that are judged together."""
+    """Each list has an entry for each of the scenarios that are judged together.
+
+    Methods are ranked, and their leads measured, on the replicates in which all of them succeeded.
+    """
 
     scores: dict[str, list[Array]]  # for each method, replicates x folds
     numbers: list[Array]  # of those replicates
-    test_ratios: list[float] | None  # test rows / training rows, when real data are resampled
+    test_ratios: list[float]  # test rows / training rows, when real data are resampled
     ideal: float
 
     def ranking(self) -> Ranking | None:
-        """None unless two methods have a score."""
-        means = {method: self._mean(scores) for method, scores in self.scores.items()}
-        scored = [method for method, mean in means.items() if not math.isnan(mean)]
-        if len(scored) < 2:
+        """None unless there are two methods, and replicates of each scenario."""
+        if len(self.scores) < 2 or not all(map(len, self.numbers)):
             return None
-        first, *others = sorted(scored, key=lambda method: self._distance(means[method]))
-        sides = {method: math.copysign(1, means[method] - self.ideal) for method in scored}
-        return Ranking(first, {other: self._lead(first, sides[first], other, sides[other]) for other in others})
+        succeeded = {method: [~np.isnan(folds).any(axis=1) for folds in own] for method, own in self.scores.items()}
+        unscored = [method for method, own in succeeded.items() if not all(flags.any() for flags in own)]
+        common = [np.logical_and.reduce(flags) for flags in zip(*succeeded.values())]
+        left_out = sum(int((~flags).sum()) for flags in common)
+        if not all(flags.any() for flags in common):
+            return Ranking("", {}, unscored, left_out)
+        scores = {method: [folds[kept] for folds, kept in zip(own, common)] for method, own in self.scores.items()}
+        numbers = [own[kept] for own, kept in zip(self.numbers, common)]
+        return Ranking(*replace(self, scores=scores, numbers=numbers)._leads(), unscored, left_out)
 
-    def _mean(self, scores: list[Array]) -> float:
-        means = []
-        for folds in scores:
-            values = folds.mean(axis=1)
-            values = values[~np.isnan(values)]
-            if not len(values):
-                return math.nan
-            means.append(values.mean())
-        return float(np.mean(means))
+    def _leads(self) -> tuple[str, dict[str, Lead]]:
+        means = {method: float(np.mean([folds.mean() for folds in own])) for method, own in self.scores.items()}
+        first, *others = sorted(means, key=lambda method: self._distance(means[method]))
+        sides = {method: math.copysign(1, mean - self.ideal) for method, mean in means.items()}
+        return first, {other: self._lead(first, sides[first], other, sides[other]) for other in others}
 
     def _distance(self, mean: float) -> float:
         if math.isinf(self.ideal):
@@ -86,7 +91,7 @@ class Contest:
         size, error, count = pooled_mean([folds.mean(axis=1) for folds in gains], self.numbers)
         if self.test_ratios:
             error = float(np.mean(list(map(corrected_se, gains, self.test_ratios))))
-            count = min(folds[~np.isnan(folds).any(axis=1)].size for folds in gains)
+            count = min(folds.size for folds in gains)
         if count < _FEWEST_TO_JUDGE:
             return Lead(size, math.inf)
         return Lead(size, t_quantile(count - 1) * error)

@@ -43,6 +43,7 @@ def harrell_c(prediction: Prediction) -> float:
 
 
 def uno_c(prediction: Prediction) -> float:
+    prediction = prediction.between(0, prediction.held_out.horizon)
     weights = prediction.held_out.event_weights[prediction.held_out.test.timeline.order]
     return _share(*(_test_pairs(prediction) * weights**2).sum(axis=1).tolist())
 

@@ -32,19 +32,20 @@ class CensoredShare:
 
 
 class MetricScores:
-    def __init__(self, method: ResolvedMethod, name: str) -> None:
-        self._label, self._name = method.label, name
+    def __init__(self, scenario: Scenario, method: ResolvedMethod, name: str) -> None:
+        self._label, self._name, self._metric = method.label, name, METRICS[name]
+        # Weights from one censoring curve for everyone would be wrong there, and a simulation does not need them.
+        self._is_uncensored = self._metric.weighted and scenario.has_dependent_censoring
         self.columns = [Column(Kind.METRIC, method.label, stat=name)]
 
     def fill(self, fits: "Fits", sheet: Sheet) -> None:
-        metric = METRICS[self._name]
-        function, needs_test_rows = metric.load(), metric.needs_test_rows
+        function, needs_test_rows = self._metric.load(), self._metric.needs_test_rows
 
         def score(replicate: int) -> float:
+            if not needs_test_rows:
+                return function(fits.on_all_rows(replicate, self._label).support(), fits.fitter.support)
             prediction = fits.prediction(replicate, self._label)
-            if needs_test_rows:
-                prediction.require_seen_levels()
-            value = function(prediction)
+            value = function(prediction.uncensored if self._is_uncensored else prediction)
             if not math.isfinite(value):
                 raise Failure("undefined", f"{self._name} has no finite value")
             return value
@@ -53,19 +54,38 @@ class MetricScores:
 
 
 class Estimates:
-    def __init__(self, method: ResolvedMethod, target: Target) -> None:
-        self._label, self._target = method.label, target
+    def __init__(self, scenario: Scenario, method: ResolvedMethod, target: Target) -> None:
+        self._method, self._target, self._side = method, target, scenario.evaluate.side
         fields = TEST_FIELDS if Output.TEST in method.model.outputs else Estimate._fields
         self.columns = [Column(Kind.ESTIMATE, method.label, term=target.estimand.name, stat=name) for name in fields]
 
     def fill(self, fits: "Fits", sheet: Sheet) -> None:
-        def estimate(replicate: int) -> Estimate:
-            return fits.prediction(replicate, self._label).fit.estimate(*self._target)
-
-        found = Estimate(*np.array(sheet.attempt(self.columns, estimate, Estimate())).T)
-        found = found.completed(self._target.estimand)
+        if self._method.model.batch_code:
+            found = self._all_at_once(fits, sheet)
+        else:
+            found = self._fit_by_fit(fits, sheet)
+        found = found.completed(self._target.estimand, self._side)
         for column in self.columns:
             sheet.write(column, getattr(found, column.stat))
+
+    def _fit_by_fit(self, fits: "Fits", sheet: Sheet) -> Estimate:
+        def estimate(replicate: int) -> Estimate:
+            return fits.on_all_rows(replicate, self._method.label).estimate(*self._target)
+
+        return Estimate(*np.array(sheet.attempt(self.columns, estimate, Estimate())).T)
+
+    def _all_at_once(self, fits: "Fits", sheet: Sheet) -> Estimate:
+        method, count = self._method, len(fits.samples)
+        try:
+            estimates, failures = method.model.load_batch_estimator()(
+                fits.batch(method.label), method.settings, *self._target
+            )
+        except Failure as failure:
+            estimates, failures = Estimate(), [(np.ones(count, bool), failure)]
+        for has_failed, reason in failures:
+            for replicate in np.flatnonzero(has_failed).tolist():
+                sheet.fail(replicate, self.columns, reason)
+        return Estimate(*(np.broadcast_to(field, count) for field in estimates))
 
 
 class Selections:
@@ -75,7 +95,7 @@ class Selections:
 
     def fill(self, fits: "Fits", sheet: Sheet) -> None:
         def select(replicate: int) -> None:
-            sheet.select(replicate, self._label, fits.prediction(replicate, self._label).fit.kept_terms)
+            sheet.select(replicate, self._label, fits.on_all_rows(replicate, self._label).kept_terms)
 
         sheet.attempt(self.columns, select)
         sheet.write(self.columns[0], 0)
@@ -105,9 +125,9 @@ def evaluators_of(scenario: Scenario) -> Iterator[Evaluator]:
     for method in scenario.methods:
         for name in scenario.evaluate.metrics:
             if METRICS[name].needs in method.model.outputs:
-                yield MetricScores(method, name)
+                yield MetricScores(scenario, method, name)
         for target in method.targets:
-            yield Estimates(method, target)
+            yield Estimates(scenario, method, target)
         if _selects(method):
             yield Selections(method)
     if "auc_median" in scenario.evaluate.metrics:

@@ -13,6 +13,7 @@ from survtui.evaluate.sheet import as_failure
 from survtui.simulate.samples import Samples, Source
 from survtui.simulate.streams import Stream
 from survtui.study.catalog import Method
+from survtui.study.support import Support
 
 
 class _Loaded(NamedTuple):
@@ -26,6 +27,7 @@ class Fitter:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.support = Support(source.scenario)
         self._stream = Stream()
         self.methods: dict[str, _Loaded] = {}
         designs: dict[tuple[Term, ...], Design] = {}
@@ -37,44 +39,71 @@ class Fitter:
     def fit(self, label: str, train: Rows, number: int, fold: int) -> Any:
         source, method = self.source, self.methods[label]
         random = partial(self._stream.named, f"{source.key} {number} {fold} {label}")
-        return method.fit(train, method.settings, Context(random, source.truth, source.calibration.horizon))
+        return method.fit(train, method.settings, Context(random, source.truth))
 
 
 class Fits:
-    """One fold of a batch. Replicates count from the start of the batch."""
+    """One fold of a batch. Replicates count from the start of the batch. Each method raises why it has no answer."""
 
     def __init__(self, fitter: Fitter, samples: Samples, fold: int) -> None:
-        self._fitter, self.samples, self._fold = fitter, samples, fold
-        self._held_out: dict[int, HeldOut] = {}
-        self._rows: dict[tuple[int, Design], tuple[Rows, Rows]] = {}
-        self._predictions: dict[tuple[int, str], Prediction | Failure] = {}
+        self.fitter, self.samples, self._fold = fitter, samples, fold
+        self._known: dict[tuple[Any, ...], Any] = {}
 
-    def prediction(self, replicate: int, label: str) -> Prediction:
-        """A method fitted to the training rows. Raises why it could not be."""
-        found = self._predictions.get((replicate, label))
+    def _once(self, make: Callable[..., Any], *arguments: Any) -> Any:
+        key = (make.__name__, *arguments)
+        found = self._known.get(key)
         if found is None:
             try:
-                found = self._predict(replicate, label)
+                found = make(*arguments)
             except (Exception, SystemExit) as error:
                 found = as_failure(error)
-            self._predictions[replicate, label] = found
+            self._known[key] = found
         if isinstance(found, Failure):
             raise found
         return found
 
+    def prediction(self, replicate: int, label: str) -> Prediction:
+        """The method fitted to the training rows, with the test rows."""
+        return self._once(self._predict, replicate, label)
+
+    def on_all_rows(self, replicate: int, label: str) -> Any:
+        """The fit behind estimates and supports. A file's rows are the same each time, so there it is the fold's."""
+        scenario = self.fitter.source.scenario
+        on_part = bool(scenario.test_rows) and scenario.time is None
+        return self._once(self._fit, replicate, label, on_part)
+
+    def batch(self, label: str) -> Rows:
+        """All the rows of all the replicates, as the method sees them."""
+        return self._once(self._batch, self.fitter.methods[label].design)
+
+    def _batch(self, design: Design) -> Rows:
+        return Rows(design, self.samples.data)
+
+    def _fit(self, replicate: int, label: str, on_part: bool) -> Any:
+        train = self._once(self._training_rows, replicate, self.fitter.methods[label].design, on_part)
+        return self.fitter.fit(label, train, self.samples.numbers[replicate], self._fold)
+
+    def _training_rows(self, replicate: int, design: Design, on_part: bool) -> Rows:
+        if on_part:
+            return Rows(design, self._once(self._split, replicate).train)
+        return Rows(design, self._once(self._all_rows, replicate))
+
+    def _all_rows(self, replicate: int) -> Any:
+        return self.samples.own_rows(replicate)
+
+    def _test_rows(self, replicate: int, design: Design) -> Rows:
+        held_out = self._once(self._split, replicate)
+        rows = Rows(design, held_out.test)
+        design.average_unseen_levels(rows.x, held_out.train.values, held_out.test.values)
+        return rows
+
     def _predict(self, replicate: int, label: str) -> Prediction:
-        held_out, design = self._split(replicate), self._fitter.methods[label].design
-        if (replicate, design) not in self._rows:
-            self._rows[replicate, design] = Rows(design, held_out.train), Rows(design, held_out.test)
-        train, test = self._rows[replicate, design]
-        return Prediction(self._fitter.fit(label, train, self.samples.numbers[replicate], self._fold), test, held_out)
+        fit = self._once(self._fit, replicate, label, bool(self.fitter.source.scenario.test_rows))
+        test = self._once(self._test_rows, replicate, self.fitter.methods[label].design)
+        return Prediction(fit, test, self._once(self._split, replicate))
 
     def _split(self, replicate: int) -> HeldOut:
-        if replicate not in self._held_out:
-            source = self._fitter.source
-            data, splits = self.samples.replicate(replicate)
-            train, test = splits[self._fold]
-            self._held_out[replicate] = HeldOut(
-                data.take(train), data.take(test), source.calibration.horizon, source.truth, data.latent
-            )
-        return self._held_out[replicate]
+        source = self.fitter.source
+        data, splits = self.samples.replicate(replicate)
+        train, test = splits[self._fold]
+        return HeldOut(data.take(train), data.take(test), source.calibration.horizon, source.truth, data.latent)

@@ -18,7 +18,7 @@ class Goal(NamedTuple):
     """What estimates are held against."""
 
     true: float
-    alpha: float = 0.05
+    alpha: float
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,6 @@ def delong_test(first: Array, second: Array, case: Array) -> tuple[float, float]
 
 def delong_p(first: Prediction, second: Prediction) -> float:
     """Of the difference between two methods' `auc_median`."""
-    first.require_seen_levels()
-    second.require_seen_levels()
     _, p = delong_test(first.median_roc[1], second.median_roc[1], first.held_out.early)
     return p
 
@@ -51,9 +49,10 @@ def delong_notices(placements_by_name: dict[str, Array]) -> list[str]:
 
 def auc_t(prediction: Prediction) -> float:
     """Every control has the same weight, so this is a weighted mean of the cases' placements."""
-    controls, weights = prediction.held_out.controls, prediction.held_out.event_weights
-    if not weights.any():
-        raise Failure("no_cases", f"no test row has an event by the horizon {prediction.held_out.horizon:g}")
+    held_out = prediction.held_out
+    controls, weights = held_out.controls, held_out.event_weights
+    held_out.require_cases()
+    prediction = prediction.between(held_out.horizon, held_out.horizon)
     values = np.empty(len(weights))
     placements(prediction.risk, prediction.rising, ~controls, values)
     return float((values * weights).sum() / weights.sum())

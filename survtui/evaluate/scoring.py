@@ -31,11 +31,22 @@ class HeldOut:
         self.shared: dict[Any, Any] = {}
 
     @once
-    def early(self) -> Array:
-        """Whether each test row's uncensored time is at or below the median of the whole sample."""
+    def uncensored(self) -> "HeldOut":
+        """The same rows with their true event times, so that every weight is 1."""
+        return HeldOut(self.train.uncensored(), self.test.uncensored(), self.horizon, self.truth, self._latent)
+
+    @once
+    def median_time(self) -> float:
+        """Of the whole sample's uncensored times."""
         assert self._latent is not None
         middle = (len(self._latent) - 1) // 2  # no time lies between this one and the median
-        early = self.test.latent <= np.partition(self._latent, middle)[middle]
+        return float(np.partition(self._latent, middle)[middle])
+
+    @once
+    def early(self) -> Array:
+        """Whether each test row's uncensored time is at or below the median of the whole sample."""
+        assert self.test.latent is not None
+        early = self.test.latent <= self.median_time
         if not 0 < np.count_nonzero(early) < len(early):
             raise Failure("one_class", "the label has one class: every test row is on one side of the median")
         return early
@@ -61,6 +72,10 @@ class HeldOut:
             raise Failure("no_controls", f"the horizon {self.horizon:g} is past the follow-up of every test row")
         return controls
 
+    def require_cases(self) -> None:
+        if not self.event_weights.any():
+            raise Failure("no_cases", f"no test row has an event by the horizon {self.horizon:g}")
+
     def control_weights(self, times: Array) -> Array:
         self.controls  # noqa: B018 (raises if there is none)
         return _inverse(self._censoring.at(times))
@@ -78,13 +93,21 @@ class Prediction:
     def __init__(self, fit: Any, rows: Rows, held_out: HeldOut) -> None:
         self.fit, self.rows, self.held_out = fit, rows, held_out
 
-    def require_seen_levels(self) -> None:
-        if self.rows.design.categorical:
-            self.rows.design.require_seen_levels(self.held_out.train.values, self.rows.data.values, self.fit.kept_terms)
-
     @once
     def risk(self) -> Array:
         return self.fit.risk(self.rows)
+
+    def between(self, start: float, end: float) -> "Prediction":
+        """With the ranking that suits a metric of the events between these times."""
+        if not hasattr(self.fit, "risk_between"):  # the protocol RanksByTime, which isinstance is slow to check
+            return self
+        suited = Prediction(self.fit, self.rows, self.held_out)
+        suited.risk = self.fit.risk_between(self.rows, start, end)
+        return suited
+
+    @once
+    def uncensored(self) -> "Prediction":
+        return Prediction(self.fit, self.rows, self.held_out.uncensored)
 
     @once
     def rising(self) -> Array:
@@ -96,12 +119,9 @@ class Prediction:
     @once
     def median_roc(self) -> tuple[float, Array]:
         """The area and each row's placement."""
-        values = np.empty(len(self.risk))
-        return placements(self.risk, self.rising, self.held_out.early, values), values
-
-    @once
-    def support(self) -> frozenset[str]:
-        return self.fit.support()
+        values = np.empty(len(self.rows))
+        ranked = self.between(self.held_out.median_time, self.held_out.median_time)
+        return placements(ranked.risk, ranked.rising, self.held_out.early, values), values
 
 
 def score_with_plugin(function: Callable[..., float], wanted: tuple[str, ...], prediction: Prediction) -> float:

@@ -1,28 +1,23 @@
-"""How a model's covariates compare with those that the true risk uses."""
+"""How the covariates that a model keeps compare with those that matter."""
 
 from survtui.errors import Failure
-from survtui.evaluate.scoring import Prediction
+from survtui.study.support import Support
 
 
-def _true_support(prediction: Prediction) -> frozenset[str]:
-    assert prediction.held_out.truth
-    return prediction.held_out.truth.support
+def exact_support(kept: frozenset[str], support: Support) -> float:
+    return float(support.behind(kept) == support.true)
 
 
-def exact_support(prediction: Prediction) -> float:
-    return float(prediction.support == _true_support(prediction))
+def support_size(kept: frozenset[str], support: Support) -> float:
+    return float(len(kept))
 
 
-def support_size(prediction: Prediction) -> float:
-    return float(len(prediction.support))
-
-
-def support_recall(prediction: Prediction) -> float:
-    true = _true_support(prediction)
-    if not true:
+def support_recall(kept: frozenset[str], support: Support) -> float:
+    if not support.true:
         raise Failure("undefined", "no covariate matters, so there is nothing to recall")
-    return len(prediction.support & true) / len(true)
+    return len(support.behind(kept) & support.true) / len(support.true)
 
 
-def support_fdr(prediction: Prediction) -> float:
-    return len(prediction.support - _true_support(prediction)) / max(1, len(prediction.support))
+def support_fdr(kept: frozenset[str], support: Support) -> float:
+    found = support.behind(kept)
+    return len(found - support.true) / max(1, len(found))

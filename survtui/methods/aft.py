@@ -116,6 +116,8 @@ class AftFit(CurveFit):
     def estimate(self, estimand: Estimand, column: int) -> Estimate:
         if self._states[column + 1] == newton.DROPPED:
             raise dropped_error(self.design.columns[column])
+        if estimand.measure == "log_time_ratio":
+            return self._coefficients[column + 1]
         return self._log_hazard_ratio(column)
 
     def _log_hazard_ratio(self, column: int) -> Estimate:

@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.core.estimates import Estimand, Estimate
+from survtui.core.estimates import NOT_SELECTED, Estimand, Estimate
 from survtui.core.fits import Context, FitSummary, Likelihood, Mechanism
 from survtui.core.rows import Rows
-from survtui.errors import Failure
 from survtui.methods.convergence import dropped_error, require_settled
 from survtui.methods.hazards_test import hazards_test
 from survtui.methods.proportional import ProportionalHazards, efron_weight
@@ -49,11 +48,11 @@ class CoxFit(ProportionalHazards):
         return linear_predictor(self._x, np.zeros(len(self._x)), self._beta)
 
     def estimate(self, estimand: Estimand, column: int) -> Estimate:
+        if column not in self.columns:
+            return NOT_SELECTED
         return self.log_hazard_ratio(column)
 
     def log_hazard_ratio(self, column: int) -> Estimate:
-        if column not in self.columns:
-            raise Failure("not_selected", f"{self.design.columns[column]} was not selected")
         place = self.columns.index(column)
         if self._states[place] == newton.DROPPED:
             raise dropped_error(self.design.columns[column])

@@ -53,8 +53,6 @@ class Curve:
 
 
 class KaplanMeier(CurveFit):
-    kept_terms = ()
-
     def __init__(self, train: Rows, settings: Method, context: Context) -> None:
         super().__init__(train)
         self._curve = Curve(train.data)

@@ -1,4 +1,4 @@
-"""Estimators of lifelines, scikit-learn and scikit-survival, and users' own, behind the `Fit` interface."""
+"""Estimators of lifelines, scikit-learn and scikit-survival, behind the `Fit` interface."""
 
 import threading
 import warnings
@@ -135,31 +135,4 @@ def _steps_at(steps: Array, curves: Array, times: Array) -> Array:
     return np.hstack([np.ones((len(curves), 1)), curves])[:, np.searchsorted(steps, times, side="right")]
 
 
-class PluginFit(CurveFit):
-    """A plugin gets copies, so that it cannot change what the other methods see."""
-
-    def __init__(self, estimator: Any, train: Rows, settings: Method, context: Context) -> None:
-        super().__init__(train)
-        with watched(context):
-            self.estimator = estimator(**settings.model_dump(exclude={"model", "terms"}))
-            outcomes = train.data
-            self.estimator.fit(train.x.T.copy(), outcomes.time.copy(), outcomes.event.copy(), context.random())
-
-    def risk(self, rows: Rows) -> Array:
-        with watched():
-            return _shaped("risk", self.estimator.risk(rows.x.T.copy()), (len(rows),))
-
-    def survival(self, rows: Rows, times: Array) -> Array:
-        with watched():
-            curves = self.estimator.survival(rows.x.T.copy(), times.copy())
-        return _shaped("survival", curves, (len(rows), len(times)))
-
-
-def _shaped(name: str, answer: Any, shape: tuple[int, ...]) -> Array:
-    values = np.array(answer, float, order="C")
-    if values.shape != shape:
-        raise Failure("error", f"{name}() returned the shape {values.shape}, not {shape}")
-    return values
-
-
-fit_sklearn, fit_lifelines, fit_sksurv, fit_plugin = SklearnFit, LifelinesFit, SksurvFit, PluginFit
+fit_sklearn, fit_lifelines, fit_sksurv = SklearnFit, LifelinesFit, SksurvFit

@@ -8,15 +8,16 @@ from survtui.study.catalog import Method
 
 
 class Truth(CurveFit):
-    kept_terms = ()  # it learns no level from the training rows
-
     def __init__(self, train: Rows, settings: Method, context: Context) -> None:
         super().__init__(train)
         assert context.truth
-        self._truth, self._horizon = context.truth, context.horizon or 0.0
+        self._truth = context.truth
 
     def risk(self, rows: Rows) -> Array:
-        return self._truth.risk(rows.data.values, self._horizon)
+        return self.risk_between(rows, 0, float(rows.data.time.max()))
+
+    def risk_between(self, rows: Rows, start: float, end: float) -> Array:
+        return self._truth.risk(rows.data.values, start, end)
 
     def survival(self, rows: Rows, times: Array) -> Array:
         return self._truth.survival(rows.data.values, times)

@@ -160,7 +160,8 @@ def _draw_series(canvas: Canvas, series: list[_Series], dodge: float) -> None:
         for edge in line.band or ():
             canvas.trace(x, edge, colour, dotted=True)
     for (line, _, colour), x in zip(series, dodged):
-        canvas.trace(x, line.y, colour)
+        if line.is_joined:
+            canvas.trace(x, line.y, colour)
         if line.error is not None:
             error_bars = line.y[:, None] + line.error[:, None] * [-1, 1, math.nan]
             canvas.trace(np.repeat(x, 3), error_bars.ravel(), colour)

@@ -10,12 +10,15 @@ from survtui.core.columns import Column, Kind
 from survtui.evaluate.best import Ranking
 from survtui.present import verdicts
 from survtui.present.labels import level_text
+from survtui.present.notes import notes_on
 from survtui.present.published import Published
 from survtui.present.stats import Stat, all_columns
 from survtui.results.run import Results
 from survtui.results.scenario_groups import ScenarioGroup, grouped
+from survtui.results.summary import Summary, wrong_way_share
 
 BEST_MARK, FAILED_MARK = "*", "!"
+_OFTEN, _OFTEN_AMONG_REJECTIONS = 0.01, 0.1
 
 
 class Overview:
@@ -43,8 +46,22 @@ class Overview:
             return f"{column.method} − {column.versus}"
         return f"{column.method} vs {column.versus}"
 
+    def mixes_horizons(self, *rows: ScenarioGroup) -> bool:
+        """Scores at different horizons answer different questions, so nothing may join them."""
+        return self.stat.is_timed and len({horizon for row in rows for horizon in row.horizons}) > 1
+
+    def cell(self, row: ScenarioGroup, column: Column) -> Summary | None:
+        if self.mixes_horizons(row):
+            return None
+        return row.cell(column)
+
+    def notes(self, rows: list[ScenarioGroup]) -> list[str]:
+        return list(notes_on(self.results.manifest, self.stat, self.columns, rows))
+
     def _ranking(self, row: ScenarioGroup) -> Ranking | None:
-        if self.stat.ideal is None:
+        if self.stat.ideal is None or self.mixes_horizons(row):
+            return None
+        if self.stat.reads_censored_times and row.is_censored:
             return None
         return row.ranking(self._rivals, self.stat.ideal)
 
@@ -59,7 +76,7 @@ class Overview:
         return verdicts.verdict(self._ranking(row))
 
     def cell_text(self, row: ScenarioGroup, column: Column) -> str:
-        cell = row.cell(column)
+        cell = self.cell(row, column)
         if cell is None:
             return ""
         figure = text.with_error(cell.est, cell.error)
@@ -69,11 +86,35 @@ class Overview:
             figure += FAILED_MARK
         return figure
 
+    def wrong_way_text(self, row: ScenarioGroup, column: Column) -> str:
+        """To follow a power, where a good part of it is rejection on the wrong side."""
+        cell = self.cell(row, column)
+        if not cell or (column.kind, column.stat) != (Kind.MEASURE, "power"):
+            return ""
+        share = sum(wrong_way_share(each, column.method, column.term) for each in row.scenarios) / len(row.scenarios)
+        if share < max(_OFTEN, _OFTEN_AMONG_REJECTIONS * cell.est):
+            return ""
+        return f" ({share:.3f} wrong way)"
+
+    def context_headings(self) -> list[str]:
+        """Of what stands between a row's levels and its figures."""
+        if self.stat.is_timed:
+            return ["horizon"]
+        if self.stat.kind is Kind.MEASURE and self.stat.term in self.results.manifest.estimands:
+            return ["true"]
+        return []
+
+    def context(self, row: ScenarioGroup) -> list[str]:
+        if not self.context_headings():
+            return []
+        values = row.horizons if self.stat.is_timed else row.true_values(self.stat.term)
+        if len(values) > 1:
+            return ["varies"]
+        return [text.number(min(values, default=None))]
+
     def table(self, rows: list[ScenarioGroup], columns: list[Column]) -> list[list[str]]:
         """Headings, then one list of texts for each row, with the count of failures after their mark."""
-        headings = list(self.factors)
-        if self.stat.is_timed:
-            headings.append("horizon")
+        headings = [*self.factors, *self.context_headings()]
         for column in columns:
             headings.append(self.heading(column))
             if column in self.published:
@@ -81,14 +122,12 @@ class Overview:
         return [headings, *(self._cells(row, columns) for row in rows)]
 
     def _cells(self, row: ScenarioGroup, columns: list[Column]) -> list[str]:
-        cells = list(map(level_text, row.levels))
-        if self.stat.is_timed:
-            cells.append(text.number(row.horizon))
+        cells = [*map(level_text, row.levels), *self.context(row)]
         for column in columns:
-            figure, cell = self.cell_text(row, column), row.cell(column)
+            figure, cell = self.cell_text(row, column), self.cell(row, column)
             if cell and cell.n_failed:
                 figure += str(cell.n_failed)
-            cells.append(figure)
+            cells.append(figure + self.wrong_way_text(row, column))
             if column in self.published:
                 cells.append(self.published.text(row, column))
         return cells

@@ -28,6 +28,7 @@ class Line:
     error: Array | None = None
     band: tuple[Array, Array] | None = None
     is_guide: bool = False
+    is_joined: bool = True  # otherwise only its points are drawn
 
 
 @dataclass
@@ -42,9 +43,9 @@ class Plot:
 def _method_lines(overview: Overview, rows: list[ScenarioGroup], x: Array) -> list[Line]:
     lines = []
     for column in [each for each in overview.columns if not each.versus] or overview.columns:
-        cells = [row.cell(column) for row in rows]
+        cells = [overview.cell(row, column) for row in rows]
         y, error = np.array([(cell.est, cell.error) if cell else (math.nan, math.nan) for cell in cells]).T
-        lines.append(Line(overview.heading(column), x, y, Z_95 * error))
+        lines.append(Line(overview.heading(column), x, y, Z_95 * error, is_joined=not overview.mixes_horizons(*rows)))
     return lines
 
 
@@ -77,11 +78,11 @@ def zip_plot(scenario: ScenarioResults, method: str, term: str, most: int) -> Pl
     """Intervals ranked by how far they are from the truth, so that those that miss it gather at the top."""
     found = scenario.estimates(method, term)
     found = found.take(~np.isnan(found.lower))
-    if not len(found.value):
+    estimate, true = found.value, scenario.true_value(term)
+    if not len(estimate) or true is None:
         return None
-    estimate, true = found.value, scenario.info.true[term]
-    reach = np.where(estimate < true, found.upper - estimate, estimate - found.lower)  # towards the truth
-    distance = abs(estimate - true) / reach
+    with np.errstate(all="ignore"):  # a term that was not selected has an interval of no width
+        distance = np.where(estimate == true, 0, abs(estimate - true) / found.reach_towards(true))
     ranks = np.linspace(0, len(estimate) - 1, min(most, len(estimate))).round().astype(int)
     shown, centile = np.argsort(distance)[ranks], 100 * (ranks + 0.5) / len(estimate)
     lines = [Line("", np.array([true, true]), np.array([0, 100]), is_guide=True)]

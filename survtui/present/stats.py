@@ -22,6 +22,9 @@ class Stat(NamedTuple):
     is_timed: bool = False
     is_printed: bool = True
     is_plotted: bool = False
+    is_prediction: bool = False
+    is_weighted: bool = False
+    reads_censored_times: bool = False
 
     @property
     def name(self) -> str:
@@ -41,7 +44,18 @@ def stats_of(results: Results) -> list[Stat]:
     """The metrics, then the measures, then the tests of differences."""
     columns = all_columns(results)
     stats = [
-        Stat(Kind.METRIC, name, "", metric["title"], IDEALS.get(metric["best"]), metric["timed"], is_plotted=True)
+        Stat(
+            Kind.METRIC,
+            name,
+            "",
+            metric["title"],
+            IDEALS.get(metric["best"]),
+            is_timed=metric["timed"],
+            is_plotted=True,
+            is_prediction=metric["predicts"],
+            is_weighted=metric["weighted"],
+            reads_censored_times=metric["reads_censored_times"],
+        )
         for name, metric in results.manifest.metrics.items()
     ]
     terms = dict.fromkeys(column.term for column in columns if column.kind is Kind.MEASURE)
@@ -53,5 +67,5 @@ def stats_of(results: Results) -> list[Stat]:
                 Stat(Kind.MEASURE, name, term, title, measure.ideal, False, measure.is_printed, measure.is_plotted)
             )
     for name, title in _DELONG_TITLES.items():
-        stats.append(Stat(Kind.DELONG, name, "", title, is_printed=name == "delong_p"))
+        stats.append(Stat(Kind.DELONG, name, "", title, is_printed=name == "delong_p", is_prediction=True))
     return [stat for stat in stats if any(map(stat.covers, columns))]

@@ -9,13 +9,21 @@ from survtui.evaluate.best import Lead, Ranking
 def verdict(ranking: Ranking | None) -> str:
     if ranking is None:
         return ""
-    second, lead = next(iter(ranking.leads.items()))
-    if not math.isfinite(lead.margin):
+    if ranking.unscored:
+        return f"No method can be named best: {text.listing(ranking.unscored, 4)} failed in every replicate."
+    if not ranking.leads or not all(math.isfinite(lead.margin) for lead in ranking.leads.values()):
         return "Too few replicates to name a best method."
-    if ranking.is_clear:
-        return f"{ranking.first} is best. It leads {second} by {_interval(lead)}."
-    level = text.listing((other for other, each in ranking.leads.items() if not each.is_clear), 4)
-    return f"No clear best: {ranking.first} cannot be told from {level}. It leads by {_interval(lead)}."
+    unclear = [other for other, lead in ranking.leads.items() if not lead.is_clear]
+    if unclear:
+        rival = unclear[0]
+        opening = f"No clear best: {ranking.first} cannot be told from {text.listing(unclear, 4)}."
+    else:
+        rival = next(iter(ranking.leads))
+        opening = f"{ranking.first} is best."
+    sentence = f"{opening} It leads {rival} by {_interval(ranking.leads[rival])}"
+    if ranking.left_out:
+        return f"{sentence}, without the {text.count(ranking.left_out, 'replicate')} in which a method failed."
+    return f"{sentence}."
 
 
 def _interval(lead: Lead) -> str:
@@ -23,4 +31,4 @@ def _interval(lead: Lead) -> str:
     digits = 3
     if margin:
         digits = max(0, min(6, math.ceil(0.9 - math.log10(margin))))
-    return f"{size:.{digits}f} (95% interval {size - margin:.{digits}f} to {size + margin:.{digits}f})"
+    return f"{size:z.{digits}f} (95% interval {size - margin:z.{digits}f} to {size + margin:z.{digits}f})"

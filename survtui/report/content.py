@@ -63,6 +63,8 @@ def _stat(results: Results, stat: Stat) -> Iterator[Part]:
     for columns, suffix in ((methods, ""), (pairs, " Paired comparisons.")):
         for start in range(0, len(columns), _MOST_COLUMNS):
             yield Table(caption + suffix, overview.table(rows, columns[start : start + _MOST_COLUMNS]))
+    if notes := overview.notes(rows):
+        yield Paragraph(" ".join(notes))
     if results.done and stat.is_plotted:
         yield from _figures(overview)
 
@@ -78,7 +80,9 @@ def _figures(overview: Overview) -> Iterator[Part]:
     along = sizes.index(max(sizes))
     starts = [row for row in overview.rows if row.levels[along] == overview.rows[0].levels[along]]
     factor, averaged, shown = overview.factors[along], "", overview
-    if len(starts) > _MOST_PANELS:
+    if len(starts) > _MOST_PANELS and overview.mixes_horizons(*overview.rows):
+        starts, averaged = starts[:_MOST_PANELS], ", for the first scenarios"
+    elif len(starts) > _MOST_PANELS:
         others = [other for other in overview.factors if other != factor]
         shown, averaged = (
             Overview(overview.results, overview.stat, others),
@@ -87,13 +91,13 @@ def _figures(overview: Overview) -> Iterator[Part]:
         starts = shown.rows[:1]
     drawn = [plots.by_factor(shown, factor, row) for row in starts]
     yield Figure(f"{title}, by {factor}{averaged}. {bars}", figures.panels(drawn, title))
-    if len(overview.factors) > 1:
+    if len(overview.factors) > 1 and not overview.mixes_horizons(*overview.rows):
         caption = f"{title} in every scenario: a nested-loop plot. The staircases below show each factor's level."
         yield Figure(caption, figures.nested_loop(overview))
 
 
 def _zip_plots(results: Results) -> Iterator[Part]:
-    for term in results.manifest.scenarios[0].true:
+    for term in results.manifest.estimands:
         drawn, across = list[plots.Plot](), 1
         for scenario in results.scenarios:
             row = [plot for method in results.manifest.methods if (plot := plots.zip_plot(scenario, method, term, 300))]

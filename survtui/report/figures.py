@@ -49,7 +49,15 @@ def panels(drawn: list[Plot], y_label: str) -> Figure:
     for plot, axis in zip(drawn, axes):
         handles = [
             axis.errorbar(
-                line.x, line.y, line.error, color=colour, marker=marker, linestyle=dash, ms=3.5, lw=1, capsize=2
+                line.x,
+                line.y,
+                line.error,
+                color=colour,
+                marker=marker,
+                linestyle=dash if line.is_joined else "none",
+                ms=3.5,
+                lw=1,
+                capsize=2,
             )
             for line, colour, marker, dash in zip(plot.lines, cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES))
         ]

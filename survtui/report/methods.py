@@ -35,9 +35,8 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
         yield Bullets(_factors(study))
 
     yield Heading(3, "Estimands")
-    if first.evaluate.estimate:
-        targets = [f"{term} (true value: {value})" for term, value in first.evaluate.estimate.items()]
-        yield Paragraph(f"The log hazard ratio of {text.listing(targets, 100)}.")
+    if results.manifest.estimands:
+        yield Bullets([_estimand(results, name) for name in results.manifest.estimands])
     if first.evaluate.metrics:
         predicts = [METRICS[name].needs_test_rows for name in first.evaluate.metrics]
         targets = []
@@ -60,9 +59,18 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
     yield from _performance(first)
 
 
+def _estimand(results: Results, name: str) -> str:
+    values = sorted({value for scenario in results.scenarios if (value := scenario.true_value(name)) is not None})
+    origin = "as typed" if name in results.manifest.scenarios[0].true else "worked out from the mechanism"
+    true = text.listing(map(text.number, values), 6) or "not known yet"
+    return f"{name}: {results.manifest.estimands[name]}. Its true value, {origin}, is {true}."
+
+
 def _settings(table: Table, where: Key, varied: set[Key], *left_out: str) -> str:
     shown = []
-    for name, value in table.model_dump(exclude=set(left_out)).items():
+    for name, value in table:
+        if name in left_out:
+            continue
         if (*where, name) in varied:
             shown.append(f"{name} varies")
         elif value not in (None, [], "0") and (
@@ -89,12 +97,15 @@ def _simulated(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:
         if scenario.test_rows or ("data", "test") in varied
         else ""
     )
+    if scenario.further_rows and ("data", "test") not in varied:
+        held_out = f", and {scenario.further_rows:,} further rows are drawn for testing"
     yield Paragraph(f"Each data set {size}{held_out}.")
+    if scenario.test_rows and scenario.estimands:
+        yield Paragraph("Estimates and tests use all the rows. Only predictions use the split.")
     items = [f"Covariates are drawn with replacement from {_source(scenario)}."] if scenario.cohort else []
     for block in scenario.blocks:
         names = block.names[0] if len(block.names) == 1 else f"{block.names[0]} to {block.names[-1]}"
-        name = block.names[0][:-1] if getattr(block.settings, "count", None) else block.names[0]
-        items.append(f"{names}: {_settings(block.settings, ('covariates', name), varied, 'count')}.")
+        items.append(f"{names}: {_settings(block.settings, ('covariates', block.key), varied, 'count')}.")
     formula = "" if ("time", "law") in varied else f" {type(time).__doc__}"
     items.append(f"Event times: {_settings(time, ('time',), varied, 'risk', 'effect')}.{formula}")
     effect = "acts in a way that varies" if ("time", "effect") in varied else _EFFECTS[time.effect]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.calibration import Calibration
 from survtui.core.columns import Column, Kind, selection_of
 from survtui.core.estimates import Estimand, Estimate
 from survtui.results.precision import PrecisionRule
@@ -20,13 +21,13 @@ class ScenarioResults:
     def __init__(self, manifest: Manifest, index: int) -> None:
         self.manifest, self.index, self.info = manifest, index, manifest.scenarios[index]
         self.layout = manifest.layouts[self.info.layout]
-        self.calibration: tuple[float | None, float | None] | None = None
+        self.calibration: Calibration | None = None
         self.reasons: dict[tuple[str, str], int] = {OK: 0}
         self._done = np.zeros(0, bool)
         self._values = np.empty((0, self.info.folds, len(self.layout.columns)))
         self._selected = np.empty((0, self.info.folds, self.layout.selection_bytes), np.uint8)
         self._codes: Array | None = None
-        self._precision = PrecisionRule(manifest, self.layout) if manifest.precision else None
+        self._precision = PrecisionRule(manifest, self.info) if manifest.precision else None
         self._precise_at: int | None = None
         self._count = 0
 
@@ -41,7 +42,12 @@ class ScenarioResults:
 
     @property
     def horizon(self) -> float | None:
-        return self.calibration and self.calibration[1]
+        return self.calibration and self.calibration.horizon
+
+    def true_value(self, term: str) -> float | None:
+        """None for a term that is only tested, and until a replicate has brought the value that was worked out."""
+        worked_out = (self.calibration and self.calibration.true_values) or {}
+        return self.info.true.get(term, worked_out.get(term))
 
     def add(self, block: Block) -> None:
         end = block.start + len(block.values)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.core.columns import Column
+from survtui.core.columns import CENSORED, Column
 from survtui.evaluate.best import Contest, Ranking
 from survtui.evaluate.means import pooled_mean
 from survtui.results import summary
@@ -29,10 +29,16 @@ class ScenarioGroup:
         return sum(scenario.count for scenario in self.scenarios)
 
     @property
-    def horizon(self) -> float | None:
-        """None unless the scenarios have the same one."""
-        horizons = {scenario.horizon for scenario in self.scenarios}
-        return horizons.pop() if len(horizons) == 1 else None
+    def horizons(self) -> set[float]:
+        """Of the scenarios that have begun."""
+        return {scenario.horizon for scenario in self.scenarios if scenario.horizon}
+
+    @property
+    def is_censored(self) -> bool:
+        return any(np.nansum(scenario.values(CENSORED)) > 0 for scenario in self.scenarios)
+
+    def true_values(self, term: str) -> set[float]:
+        return {value for scenario in self.scenarios if (value := scenario.true_value(term)) is not None}
 
     def _forget_if_stale(self) -> None:
         if self._known_at != self.count:

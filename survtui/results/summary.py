@@ -87,7 +87,7 @@ def has_summary(results: ScenarioResults, column: Column) -> bool:
 
 
 def _valid(estimates: Estimate, measure: Measure) -> Array:
-    return ~np.isnan(getattr(estimates, measure.needs[0]))
+    return np.logical_and.reduce([~np.isnan(getattr(estimates, field)) for field in measure.needs])
 
 
 def outcomes_of(results: ScenarioResults, column: Column) -> Outcomes | None:
@@ -105,7 +105,8 @@ def outcomes_of(results: ScenarioResults, column: Column) -> Outcomes | None:
     values = np.full((len(valid), 1), np.nan)
     if not valid.any():
         return Outcomes(values, is_share=False)
-    found = measure.mean_of(estimates.take(valid), Goal(results.info.true.get(column.term, math.nan)))
+    true = results.true_value(column.term)
+    found = measure.mean_of(estimates.take(valid), Goal(math.nan if true is None else true, results.info.alpha))
     values[valid, 0] = found
     return Outcomes(values, is_share=found.dtype == bool)
 
@@ -141,6 +142,16 @@ def _measure_of_all(results: ScenarioResults, column: Column) -> Summary:
         with np.errstate(all="ignore"):
             est, mcse = function(*(each.take(valid) for each in estimates))
     return Summary(float(est), float(mcse), math.nan, int(valid.sum()), int((~valid).sum()))
+
+
+def wrong_way_share(results: ScenarioResults, method: str, term: str) -> float:
+    """How often a two-sided test rejects on the side of the null where the truth is not."""
+    true, null = results.true_value(term), results.info.nulls.get(term, 0.0)
+    found = results.estimates(method, term)
+    found = found.take(~np.isnan(found.p))
+    if results.info.side != "two" or true is None or math.isclose(true, null, abs_tol=1e-9) or not len(found.p):
+        return 0.0
+    return float(np.mean((found.p < results.info.alpha) & ((found.value > null) != (true > null))))
 
 
 def selection_summaries(results: ScenarioResults) -> Iterator[tuple[Column, Summary]]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from survtui.arrays import Array
 from survtui.core.columns import CENSORED, LABELS, Column
+from survtui.core.estimates import Estimate
 from survtui.results import summary
 from survtui.results.scenario import OK, ScenarioResults
 
@@ -96,17 +97,20 @@ def estimates_table(scenarios: Scenarios) -> Table:
         rows = []
         for (method, term), column in summary.estimated_terms(results).items():
             found = results.estimates(method, term)
-            rows.append([method, term, results.info.true.get(term), found.value, found.se, *_outcome(results, column)])
+            outcome = _outcome(results, column)
+            rows.append([method, term, results.true_value(term), found.value, found.se, *outcome, *found[2:]])
         return _for_each_replicate(results, rows)
 
-    return _table(scenarios, ["rep", "method", "term", "true", "estimate", "se", "status", "message"], pieces)
+    headings = ["rep", "method", "term", "true", "estimate", "se", "status", "message", *Estimate._fields[2:]]
+    return _table(scenarios, headings, pieces)
 
 
 def scenarios_table(scenarios: Scenarios) -> Table:
     def pieces(results: ScenarioResults) -> Iterator[Piece]:
         censored = summary.summarise(results, CENSORED)
         assert censored
-        yield Piece([[results.count, censored.est, *(results.calibration or (None, None))]])
+        censoring_time = results.calibration and results.calibration.censoring_time
+        yield Piece([[results.count, censored.est, censoring_time, results.horizon]])
 
     return _table(scenarios, ["replicates", "censored", "solved_time", "horizon"], pieces)
 

@@ -9,25 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.calibration import Calibration
 from survtui.core.design import Formula
 from survtui.errors import StudyError
+from survtui.simulate.censoring import unit_censoring_times
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.draws import Draws
 from survtui.simulate.event_times import EventTimes
 from survtui.simulate.streams import Stream, population_key
-from survtui.study.binding import TIME
 from survtui.study.catalog import METRICS
 from survtui.study.scenario import Scenario
 from survtui.text import rounded
 
 _SLICES, _SLICE_ROWS = 20, 8192  # a solved fraction has a standard error of at most 0.0013
 _HORIZON_SLICES = 4
+_CHECKED_ROWS = 256
 _SLACK = 0.003
-
-
-class Calibration(NamedTuple):
-    censoring_time: float | None  # the cut-off, upper bound or mean; None if only the end censors
-    horizon: float | None
 
 
 class _Pilot(NamedTuple):
@@ -37,15 +34,6 @@ class _Pilot(NamedTuple):
 
 
 _last_pilot: _Pilot | None = None  # neighbouring scenarios often differ only in their censoring fraction
-
-
-def unit_censoring_times(law: str | None, uniform: Array) -> Array:
-    """Censoring times at censoring.time = 1."""
-    if law == "exponential":
-        return -np.log(uniform)
-    if law == "uniform":
-        return uniform
-    return np.ones(uniform.shape)
 
 
 def _fraction(values: Array) -> Array:
@@ -58,7 +46,7 @@ def _pilot(scenario: Scenario, slices: int, rows: int = _SLICE_ROWS) -> _Pilot:
     pilot = _last_pilot
     if pilot and pilot.key == key:
         return pilot
-    covariates = Covariates(scenario, scenario.risk.names() | scenario.censoring_risk.names())
+    covariates = Covariates(scenario, scenario.outcome_covariates())
     event_times = EventTimes(scenario, covariates)
     censoring_risk = Formula(scenario.censoring_risk, covariates.positions)
     draws = Draws([Stream().named("pilot")])
@@ -84,7 +72,8 @@ def check_feasible(scenario: Scenario) -> None:
     if scenario.time is None:
         return
     with np.errstate(all="ignore"):
-        pilot = _pilot(scenario, 1, 256)
+        _check_covariates(scenario)
+        pilot = _pilot(scenario, 1, _CHECKED_ROWS)
         censoring, never = scenario.censoring, np.isinf(pilot.latent).any()
         if never and not (censoring.law or censoring.end):
             raise StudyError("censoring", "some rows never have the event, so add censoring or censoring.end")
@@ -92,12 +81,18 @@ def check_feasible(scenario: Scenario) -> None:
             _solve_censoring(scenario, _pilot(scenario, _SLICES))
 
 
+def _check_covariates(scenario: Scenario) -> None:
+    """Drawing refuses a setting that is out of its range in some row."""
+    dependent = [block.names[0] for block in scenario.blocks if not block.expression and block.parents()]
+    Covariates(scenario, dependent).draw(Draws([Stream().named("pilot")]), _CHECKED_ROWS)
+
+
 def calibrate(scenario: Scenario) -> Calibration:
     with np.errstate(all="ignore"):
         censoring_time = scenario.censoring.time
         if _is_solved(scenario):
             censoring_time = _solve_censoring(scenario, _pilot(scenario, _SLICES))
-        if not _needs_horizon(scenario):
+        if not any(METRICS[name].timed for name in scenario.evaluate.metrics):
             return Calibration(censoring_time, None)
         return Calibration(censoring_time, scenario.evaluate.horizon or _default_horizon(scenario, censoring_time))
 
@@ -110,19 +105,23 @@ def _is_solved(scenario: Scenario) -> bool:
     return bool(censoring.fraction or censoring.end or scenario.time.cure)
 
 
-def _needs_horizon(scenario: Scenario) -> bool:
-    if any(METRICS[name].timed for name in scenario.evaluate.metrics):
-        return True
-    return TIME in scenario.risk.names() and any(method.model.needs_truth for method in scenario.methods)
-
-
 def _default_horizon(scenario: Scenario, censoring_time: float | None) -> float:
     if scenario.time is None:
         assert scenario.cohort
         return _horizon(scenario.cohort.data.time, scenario.cohort.data.event)
+    return _horizon(*_observed(scenario, censoring_time))
+
+
+def _observed(scenario: Scenario, censoring_time: float | None) -> tuple[Array, Array]:
     pilot = _pilot(scenario, _SLICES if _is_solved(scenario) else _HORIZON_SLICES)
     censoring = np.minimum((censoring_time or np.inf) * pilot.unit_censoring, scenario.censoring.end or np.inf)
-    return _horizon(np.minimum(pilot.latent, censoring), pilot.latent < censoring)
+    return np.minimum(pilot.latent, censoring), pilot.latent < censoring
+
+
+def observed_times(scenario: Scenario, censoring_time: float | None) -> Array:
+    """A large sample of the times to an event or to censoring."""
+    times, _ = _observed(scenario, censoring_time)
+    return times
 
 
 def _solve_censoring(scenario: Scenario, pilot: _Pilot) -> float | None:

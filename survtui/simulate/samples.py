@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from survtui.core.calibration import Calibration
 from survtui.core.data import Split, SurvivalData
 from survtui.errors import Failure
-from survtui.simulate.calibration import Calibration
 from survtui.simulate.event_times import EventTimes
 from survtui.study.scenario import Scenario
 
@@ -24,15 +24,23 @@ class Samples:
     numbers: range  # counting from 1
     data: SurvivalData
     splits: list[list[Split]]
+    further: SurvivalData | None = None  # test rows beyond those of `data`
     failures: dict[int, Failure] = field(default_factory=dict)  # by position, for data that could not be drawn
 
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def replicate(self, position: int) -> Sample:
+    def own_rows(self, position: int) -> SurvivalData:
+        """One replicate, without any further rows."""
         if position in self.failures:
             raise self.failures[position]
-        return Sample(self.data.replicate(position), self.splits[position])
+        return self.data.replicate(position)
+
+    def replicate(self, position: int) -> Sample:
+        data = self.own_rows(position)
+        if self.further is not None:
+            data = data.joined(self.further.replicate(position))
+        return Sample(data, self.splits[position])
 
 
 class Source(Protocol):

@@ -3,10 +3,10 @@
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.calibration import Calibration
 from survtui.core.data import Split, SurvivalData
-from survtui.core.design import Formula
 from survtui.errors import Failure
-from survtui.simulate.calibration import Calibration, unit_censoring_times
+from survtui.simulate.censoring import CensoringTimes
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.draws import Draws
 from survtui.simulate.event_times import EventTimes
@@ -30,8 +30,8 @@ class _Seeded:
         self.key = data_key(scenario, seed)
         self._streams = Streams()
 
-    def _generators(self, numbers: range) -> list[np.random.Generator]:
-        return self._streams.named([f"{self.key} {number}" for number in numbers])
+    def _generators(self, numbers: range, purpose: str = "") -> list[np.random.Generator]:
+        return self._streams.named([f"{self.key} {number}{purpose}" for number in numbers])
 
 
 class Simulated(_Seeded):
@@ -42,33 +42,29 @@ class Simulated(_Seeded):
         self._covariates = Covariates(scenario)
         with np.errstate(all="ignore"):
             self.truth = self._event_times = EventTimes(scenario, self._covariates)
-        self._censoring_risk = Formula(scenario.censoring_risk, self._covariates.positions)
-        self._is_cut_off = scenario.censoring.law == "fixed" and scenario.censoring_risk.value == 0
+        self._censoring = CensoringTimes(scenario, self._covariates.positions, calibration.censoring_time)
 
     def draw(self, numbers: range) -> Samples:
-        draws = Draws(self._generators(numbers))
-        values = self._covariates.draw(draws, self.scenario.rows)
-        latent = self._event_times.draw(values, draws)
-        censoring = self._censoring_times(values, draws)
-        data = SurvivalData(np.minimum(latent, censoring), latent <= censoring, values, latent)
+        scenario = self.scenario
+        data = self._subjects(Draws(self._generators(numbers)), scenario.rows)
+        latest, further = data.time.max(axis=1), None
+        if scenario.further_rows:  # from streams of their own, so that asking for them changes no other row
+            further = self._subjects(Draws(self._generators(numbers, " test")), scenario.further_rows)
+            latest = np.maximum(latest, further.time.max(axis=1))
 
-        training_rows = self.scenario.rows - self.scenario.test_rows
+        training_rows = scenario.rows - scenario.test_rows
         split = Split(slice(0, training_rows), slice(training_rows, None))
-        samples = Samples(numbers, data, [[split]] * len(numbers))
-        for position in np.flatnonzero(~np.isfinite(data.time.max(axis=1))).tolist():
+        samples = Samples(numbers, data, [[split]] * len(numbers), further)
+        for position in np.flatnonzero(~np.isfinite(latest)).tolist():
             message = "a simulated time is infinite or undefined: check the risk, or add censoring"
             samples.failures[position] = Failure("bad_data", message)
         return samples
 
-    def _censoring_times(self, values: Array, draws: Draws) -> Array | float:
-        censoring, scale = self.scenario.censoring, self.calibration.censoring_time
-        times: Array | float = scale or np.inf
-        if scale and not self._is_cut_off:
-            unit = unit_censoring_times(censoring.law, 1 - draws.uniform(values.shape[-1]))
-            times = scale * np.exp(-self._censoring_risk(values)) * unit
-        if censoring.end:
-            times = np.minimum(times, censoring.end)
-        return times
+    def _subjects(self, draws: Draws, rows: int) -> SurvivalData:
+        values = self._covariates.draw(draws, rows)
+        latent = self._event_times.draw(values, draws)
+        censoring = self._censoring.draw(values, draws)
+        return SurvivalData(np.minimum(latent, censoring), latent <= censoring, values, latent)
 
 
 class Resampled(_Seeded):

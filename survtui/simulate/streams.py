@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from survtui.core.expressions import Node
+from survtui.study.numbers import PerRow
 from survtui.study.scenario import Scenario
 from survtui.study.settings import Table
 
@@ -41,7 +42,16 @@ def _settings(table: Table | None, *left_out: str) -> list[tuple[str, Any]]:
     # Defaults are left out, so that a setting added in a later version changes no stream.
     if table is None:
         return []
-    return sorted(table.model_dump(exclude_defaults=True, exclude=set(left_out)).items())
+    fields = type(table).model_fields
+    return sorted((key, _plain(value)) for key, value in table if key not in left_out and value != fields[key].default)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, PerRow):
+        return _written(value.expression)
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return value
 
 
 def _written(node: Node | None) -> Any:
@@ -54,7 +64,9 @@ def _digest(parts: object) -> str:
 
 def population_key(scenario: Scenario) -> str:
     """Names the joint law of covariates, event times and unscaled censoring times."""
-    blocks = [(b.names[0], _settings(b.settings, "expression"), _written(b.expression)) for b in scenario.blocks]
+    blocks = [
+        (b.names[0], _settings(b.settings, "expression", "latent"), _written(b.expression)) for b in scenario.blocks
+    ]
     cohort = scenario.cohort and (list(scenario.cohort.variables), len(scenario.cohort.row_numbers))
     time = _settings(scenario.time, "risk"), _written(scenario.risk)
     return _digest((cohort, blocks, time, scenario.censoring.law, _written(scenario.censoring_risk)))

@@ -12,7 +12,21 @@ from survtui.study import laws
 DRAWN_DIRECTLY = ("lognormal", "loglogistic", "gamma")  # for which that is quicker than inverting the hazard
 
 
+def weibull_shape(time: laws.Time) -> float | None:
+    """If the law is a Weibull's under any name."""
+    match time:
+        case laws.WeibullTime():
+            return time.shape
+        case laws.ExponentialTime() | laws.GammaTime(shape=1) | laws.GompertzTime(shape=0):
+            return 1.0
+        case laws.PiecewiseTime() if len(set(time.rates)) == 1:
+            return 1.0
+    return None
+
+
 def _weibull_scale(law: Any, shape: float) -> float:
+    if law.median:
+        return law.median / np.log(2) ** (1 / shape)
     if law.rate:
         return np.float64(law.rate) ** (-1 / shape)
     return law.scale or 1

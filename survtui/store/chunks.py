@@ -9,6 +9,7 @@ import numpy as np
 
 from survtui import paths
 from survtui.arrays import Array
+from survtui.core.calibration import Calibration
 from survtui.store.folder import RunFolder
 from survtui.store.manifest import Manifest
 
@@ -25,7 +26,7 @@ class Block:
     selected: Array  # replicates x folds x bytes: one bit for each term of each selecting method
     reasons: list[tuple[str, str]]  # the statuses and messages of the failures
     codes: Array | None  # replicates x columns: 0, or 1 + a position in `reasons`
-    calibration: tuple[float | None, float | None] | None  # the censoring time and the horizon
+    calibration: Calibration | None
 
 
 class DamagedChunk(Exception):
@@ -62,7 +63,7 @@ def decode(content: bytes, manifest: Manifest) -> list[Block]:
             values = take("<f8", count, info.folds, len(layout.columns))
             selected = take("u1", count, info.folds, layout.selection_bytes)
             codes = take("<u4", count, len(layout.columns)) if reasons else None
-            solved = calibration and tuple(calibration)
+            solved = calibration and Calibration(*calibration)
             blocks.append(Block(scenario, start, values, selected, list(map(tuple, reasons)), codes, solved))
     except (ValueError, TypeError, IndexError):
         raise DamagedChunk from None

@@ -7,7 +7,17 @@ from survtui.core.columns import Kind
 
 def upgraded(content: dict[str, Any]) -> dict[str, Any]:
     layouts = [{**layout, "columns": _with_kinds(layout)} for layout in content["layouts"]]
-    return {**content, "format": 2, "layouts": layouts}
+    tests = {"nulls": {}, "alpha": 0.05, "side": "two"}
+    scenarios = [{**scenario, **tests, "split": None, "is_uncensored": False} for scenario in content["scenarios"]]
+    metrics = {
+        name: {**metric, "predicts": True, "weighted": False, "reads_censored_times": name == "rmse"}
+        for name, metric in content["metrics"].items()
+    }
+    estimands = {
+        term: f"the log hazard ratio of {term}" for scenario in content["scenarios"] for term in scenario["true"]
+    }
+    changes = {"layouts": layouts, "scenarios": scenarios, "metrics": metrics, "estimands": estimands}
+    return {**content, **changes, "format": 2, "unseen_values": 0}
 
 
 def _with_kinds(layout: dict[str, Any]) -> list[list[str]]:

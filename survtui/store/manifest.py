@@ -15,7 +15,12 @@ class ScenarioInfo(NamedTuple):
     layout: int
     folds: int
     test_ratio: float | None  # test rows / training rows, when real data are resampled
-    true: dict[str, float]
+    true: dict[str, float]  # the values that were typed. The others come with the replicates
+    nulls: dict[str, float]
+    alpha: float
+    side: str
+    split: tuple[int, int] | None  # the rows that predictions are fitted on, and scored on
+    is_uncensored: bool  # whether the weighted metrics are scored on the uncensored times
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Manifest:
     identity: str
     replicates: int
     precision: float | None
+    unseen_values: int  # that the stopping rule allows for, where most replicates have the same value
     numerics: dict[str, str]  # whatever would change the numbers if it changed
     versions: dict[str, str]
     plugins: dict[str, str]
@@ -34,6 +40,7 @@ class Manifest:
     factors: list[str]
     methods: dict[str, dict[str, Any]]
     metrics: dict[str, dict[str, Any]]
+    estimands: dict[str, str]  # each one in words
     compare: list[list[str]]
     published: dict[str, Any] | None
     layouts: list[Layout] = field(repr=False)

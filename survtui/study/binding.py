@@ -53,6 +53,9 @@ def bind(text: str, parameters: Mapping[str, float], variables: Variables) -> No
         if all(operand.kind == "number" for operand in node.operands):
             with np.errstate(all="ignore"):
                 return Node("number", float(evaluator(node)({})))
+        if node.kind == "call" and node.value == "ifelse" and node.operands[0].kind == "number":
+            test, yes, no = node.operands
+            return yes if test.value else no
         if node.kind == "chain" and ("*", _ZERO) in zip(("*", *node.value), node.operands):
             return _ZERO if node.value[0] in "*/" else node
         return node

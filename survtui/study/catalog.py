@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
+from survtui.core.estimates import CURVE_MEASURES
 from survtui.errors import StudyError
 from survtui.study.settings import REQUIRED, Expression, Table, setting
 from survtui.text import unknown
@@ -34,6 +35,9 @@ class Output(Flag):
 class Method(Table):
     model: str = setting(REQUIRED, "A built-in model, a plugin's, or a class such as lifelines.CoxPHFitter.")
     terms: list[Expression] | None = setting(None, "The expressions that it is given. By default every covariate.")
+    estimate: dict[str, str] | None = setting(
+        None, "estimand = the term that stands for it. By default every estimand that the model can estimate."
+    )
 
     def check_terms(self, names: list[str]) -> None:
         """Raise a StudyError for a setting that does not suit the method's terms."""
@@ -108,9 +112,14 @@ class Model(_Entry):
     outputs: Output
     settings: type[Method] = Method
     estimates: tuple[str, ...] = ()  # the measures of the estimands that it can estimate
+    batch_code: str | None = None  # a function that estimates for a whole batch, in place of each fit's `estimate`
+    finds_its_terms: bool = False  # it is asked for an estimand by name, and not by column
     needs_truth: bool = False
     ignores_censoring: bool = False
     uses_covariates: bool = True
+
+    def load_batch_estimator(self) -> Callable[..., Any]:
+        return _imported(str(self.batch_code))
 
 
 @dataclass(frozen=True)
@@ -120,6 +129,8 @@ class Metric(_Entry):
     best: Literal["high", "low", "one"] | None
     needs_truth: bool = False
     timed: bool = False
+    weighted: bool = False  # for censoring, as if that did not depend on the covariates
+    reads_censored_times: bool = False  # as if they were event times, so that it cannot name a best method
 
     @property
     def needs_test_rows(self) -> bool:
@@ -129,18 +140,27 @@ class Metric(_Entry):
 _CURVES = Output.RISK | Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
 _REGRESSION = _CURVES | Output.SUPPORT | Output.SUMMARY
 _HAZARD_RATIO = ("log_hr",)
+_TIME_RATIO = ("log_time_ratio",)
 
 MODELS: dict[str, Model] = {
     "cox": Model("Cox regression by partial likelihood.", "methods.cox:fit", _REGRESSION, Cox, _HAZARD_RATIO),
     "weibull": Model(
-        "Weibull regression by maximum likelihood.", "methods.aft:fit", _REGRESSION, Method, _HAZARD_RATIO
+        "Weibull regression by maximum likelihood.", "methods.aft:fit", _REGRESSION, Method, _HAZARD_RATIO + _TIME_RATIO
     ),
     "exponential": Model(
-        "Exponential regression by maximum likelihood.", "methods.aft:fit", _REGRESSION, Method, _HAZARD_RATIO
+        "Exponential regression by maximum likelihood.",
+        "methods.aft:fit",
+        _REGRESSION,
+        Method,
+        _HAZARD_RATIO + _TIME_RATIO,
     ),
-    "lognormal": Model("Log-normal accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
-    "loglogistic": Model("Log-logistic accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
-    "gamma": Model("Gamma accelerated failure time regression.", "methods.aft:fit", _REGRESSION),
+    "lognormal": Model(
+        "Log-normal accelerated failure time regression.", "methods.aft:fit", _REGRESSION, Method, _TIME_RATIO
+    ),
+    "loglogistic": Model(
+        "Log-logistic accelerated failure time regression.", "methods.aft:fit", _REGRESSION, Method, _TIME_RATIO
+    ),
+    "gamma": Model("Gamma accelerated failure time regression.", "methods.aft:fit", _REGRESSION, Method, _TIME_RATIO),
     "sparse_cox": Model(
         "Best-subset Cox regression.", "methods.sparse:fit", _REGRESSION | Output.SELECTION, SparseCox, _HAZARD_RATIO
     ),
@@ -158,9 +178,11 @@ MODELS: dict[str, Model] = {
         DeepSurv,
     ),
     "kaplan_meier": Model(
-        "One curve for everyone: the floor.",
+        "The Kaplan-Meier curve. It predicts one curve for everyone, and estimates differences between two arms.",
         "methods.kaplan_meier:fit",
         Output.RISK | Output.SURVIVAL | Output.TIME | Output.SUMMARY,
+        estimates=CURVE_MEASURES,
+        batch_code="methods.curve_estimates:estimate",
         uses_covariates=False,
     ),
     "truth": Model(
@@ -213,6 +235,7 @@ METRICS: dict[str, Metric] = {
         Output.RISK,
         "high",
         timed=True,
+        weighted=True,
     ),
     "auc_t": Metric(
         "ROC area for an event by the horizon, weighted for censoring.",
@@ -221,6 +244,7 @@ METRICS: dict[str, Metric] = {
         Output.RISK,
         "high",
         timed=True,
+        weighted=True,
     ),
     "brier": Metric(
         "Squared error of the predicted survival at the horizon, weighted for censoring.",
@@ -229,6 +253,7 @@ METRICS: dict[str, Metric] = {
         Output.SURVIVAL,
         "low",
         timed=True,
+        weighted=True,
     ),
     "ibs": Metric(
         "The Brier score averaged over the times up to the horizon.",
@@ -237,14 +262,16 @@ METRICS: dict[str, Metric] = {
         Output.SURVIVAL,
         "low",
         timed=True,
+        weighted=True,
     ),
     "calibration_slope": Metric(
-        "Cox coefficient of the predicted log cumulative hazard at the horizon. Below 1 means overfitting.",
-        "evaluate.accuracy:calibration_slope",
+        "Slope of the event by the horizon on the prediction, both as log(-log). Below 1 means overfitting.",
+        "evaluate.calibration:calibration_slope",
         "Calibration slope",
         Output.PERSONAL_CURVES,
         "one",
         timed=True,
+        weighted=True,
     ),
     "survival_error": Metric(
         "Squared distance from the true survival curve, averaged over the times up to the horizon.",
@@ -261,6 +288,7 @@ METRICS: dict[str, Metric] = {
         "RMSE of log time",
         Output.TIME,
         "low",
+        reads_censored_times=True,
     ),
     "exact_support": Metric(
         "1 if the model keeps exactly the covariates that matter.",

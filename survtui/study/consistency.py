@@ -4,12 +4,13 @@ from typing import Any
 
 from survtui import limits
 from survtui.core.design import columns_of
+from survtui.core.estimates import MEASURE_NAMES
 from survtui.errors import StudyError
-from survtui.study.catalog import METRICS
+from survtui.study.catalog import METRICS, MODELS
 from survtui.study.laws import Time
-from survtui.study.scenario import Scenario
+from survtui.study.scenario import ResolvedMethod, Scenario
 from survtui.study.schema import Data
-from survtui.text import unknown
+from survtui.text import listing, unknown
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -70,21 +71,48 @@ def _check_mechanism(scenario: Scenario, time: Time) -> None:
 
 def _check_estimands(scenario: Scenario) -> None:
     answered = {target.estimand.name for method in scenario.methods for target in method.targets}
-    for name in scenario.evaluate.estimate:
-        if name in answered:
+    for estimand, _, _ in scenario.estimands:
+        if estimand.name in answered:
             continue
-        able = [method for method in scenario.methods if method.model.estimates]
-        if not able:
-            raise StudyError("evaluate.estimate", "no method here estimates a log hazard ratio")
+        able = [method for method in scenario.methods if estimand.measure in method.model.estimates]
         columns = [column for method in able for column in columns_of(method.terms)]
-        raise StudyError("evaluate.estimate", unknown("term", name, columns))
+        if not able:
+            models = [name for name, model in MODELS.items() if estimand.measure in model.estimates]
+            problem = (
+                f"no method here estimates a {MEASURE_NAMES[estimand.measure]}. These models do: {listing(models)}"
+            )
+        elif estimand.of and estimand.of not in columns:
+            problem = unknown("term", estimand.of, dict.fromkeys(columns))
+        else:
+            problem = f"no method's own estimate names {estimand.name}"
+        raise StudyError("evaluate.estimate", problem)
+
+
+def check_every_method_is_scored(scenario: Scenario) -> None:
+    """A method that is on no table would look as if it had been left out."""
+    for method in scenario.methods:
+        if _is_scored(scenario, method):
+            continue
+        metrics = [name for name, metric in METRICS.items() if metric.needs in method.model.outputs]
+        options = []
+        if method.model.estimates:
+            options.append(f"an estimand of one of its terms, with the measure {' or '.join(method.model.estimates)}")
+        if metrics:
+            options.append(f"a metric such as {metrics[0]}")
+        raise StudyError(
+            f"methods.{method.label}", f"has nothing to be scored on. Remove it, or add {', or '.join(options)}"
+        )
+
+
+def _is_scored(scenario: Scenario, method: ResolvedMethod) -> bool:
+    return bool(method.targets) or any(
+        METRICS[name].needs in method.model.outputs for name in scenario.evaluate.metrics
+    )
 
 
 def _check_something_is_scored(scenario: Scenario) -> None:
-    metrics = scenario.evaluate.metrics
-    for method in scenario.methods:
-        if method.targets or any(METRICS[name].needs in method.model.outputs for name in metrics):
-            return
-    if not metrics:
+    if any(_is_scored(scenario, method) for method in scenario.methods):
+        return
+    if not scenario.evaluate.metrics:
         raise StudyError("evaluate.metrics", 'give a metric such as "harrell_c", or evaluate.estimate')
     raise StudyError("evaluate.metrics", "none of these metrics applies to any of the methods")

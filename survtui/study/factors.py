@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from survtui import limits
 from survtui.errors import StudyError
-from survtui.study.schema import SCENARIO_TABLES
+from survtui.study.schema import SCENARIO_TABLES, EstimandTable
 from survtui.text import unknown
 
 Key: TypeAlias = tuple[str, ...]
@@ -41,13 +41,20 @@ class Factor:
 def split_key(dotted: str) -> Key:
     """A label or a term may hold dots itself, so only the dots that separate tables count."""
     table, _, rest = dotted.partition(".")
+    if table == "methods" and ".estimate." in rest:
+        label, _, estimand = rest.partition(".estimate.")
+        return table, label, "estimate", estimand
     if table in ("methods", "covariates"):
         name, _, last = rest.rpartition(".")
         return tuple(part for part in (table, name, last) if part)
     if not rest:
         return (table,)
     if table == "evaluate":
-        return (table, *rest.split(".", 1))
+        key, _, name = rest.partition(".")
+        estimand, _, last = name.rpartition(".")
+        if estimand and last in EstimandTable.model_fields:
+            return table, key, estimand, last
+        return tuple(part for part in (table, key, name) if part)
     return (table, rest)
 
 

@@ -10,14 +10,23 @@ from survtui import limits
 from survtui.errors import StudyError
 from survtui.study.settings import REQUIRED, Expression, Table, setting
 
+SUM_TOLERANCE = 0.011  # of probabilities, so that thirds can be written as 0.33
 
-def _at_most_one(table: Table, first: str, second: str) -> None:
-    if getattr(table, first) is not None and getattr(table, second) is not None:
-        raise StudyError(second, f"give {first} or {second}, not both")
+
+def _at_most_one(table: Table, *keys: str) -> None:
+    given = [key for key in keys if getattr(table, key) is not None]
+    if len(given) > 1:
+        raise StudyError(given[1], f"give {given[0]} or {given[1]}, not both")
+
+
+def _are_numbers(*values: object) -> bool:
+    """Settings that depend on covariates are checked as the rows are drawn."""
+    return all(isinstance(value, int | float) for value in values)
 
 
 class Covariate(Table):
     law: str = setting(REQUIRED, "How the covariate is distributed.")
+    latent: bool = setting(False, "Unobserved: it is left out of the methods' default terms.")
 
 
 class RandomCovariate(Covariate):
@@ -35,12 +44,14 @@ class RandomCovariate(Covariate):
 class Bernoulli(RandomCovariate):
     """1 with probability p, and otherwise 0."""
 
+    PER_ROW = ("p",)
     p: float = setting(0.5, "Probability of a 1.", ge=0, le=1)
 
 
 class Normal(RandomCovariate):
     """Normal."""
 
+    PER_ROW = ("mean", "sd")
     mean: float = setting(0, "The mean.")
     sd: float = setting(1, "The standard deviation.", gt=0)
 
@@ -48,18 +59,20 @@ class Normal(RandomCovariate):
 class Uniform(RandomCovariate):
     """Uniform between two bounds."""
 
+    PER_ROW = ("low", "high")
     low: float = setting(0, "The lower bound.")
     high: float = setting(1, "The upper bound.")
 
     def check(self) -> None:
         super().check()
-        if self.high <= self.low:
+        if _are_numbers(self.low, self.high) and self.high <= self.low:
             raise StudyError("high", f"must be greater than low, which is {self.low:g}")
 
 
 class LogNormal(RandomCovariate):
     """The exponential of a normal variable."""
 
+    PER_ROW = ("meanlog", "sdlog")
     meanlog: float = setting(0, "Mean of the logarithm.")
     sdlog: float = setting(1, "Standard deviation of the logarithm.", gt=0)
 
@@ -67,12 +80,14 @@ class LogNormal(RandomCovariate):
 class Exponential(RandomCovariate):
     """Exponential, with mean 1 / rate."""
 
+    PER_ROW = ("rate",)
     rate: float = setting(1, "One over the mean.", gt=0)
 
 
 class Categorical(RandomCovariate):
     """One of several levels. Expressions test it with `==`; models contrast each level with the first."""
 
+    PER_ROW = ("p",)
     p: list[NonNegativeFloat] | None = setting(None, "Probability of each level. Equal if not given.")
     levels: list[str] | None = setting(None, "Names of the levels. 1, 2, ... if not given.")
 
@@ -86,7 +101,7 @@ class Categorical(RandomCovariate):
             raise StudyError("levels" if self.levels else "p", f"give 2 to {limits.LEVELS} different levels")
         if self.p is not None and len(self.p) != len(names):
             raise StudyError("p", f"needs one probability for each of the {len(names)} levels")
-        if self.p is not None and not math.isclose(sum(self.p), 1, abs_tol=0.011):
+        if self.p is not None and _are_numbers(*self.p) and not math.isclose(sum(self.p), 1, abs_tol=SUM_TOLERANCE):
             raise StudyError("p", f"must add up to 1, not {sum(self.p):g}")
 
 
@@ -108,6 +123,7 @@ COVARIATE_LAWS: dict[str, type[Covariate]] = {
 
 
 class Time(Table):
+    PER_ROW = ("cure",)
     law: str = setting(REQUIRED, "The law of the event time at risk 0.")
     effect: Literal["ph", "aft"] = setting(
         REQUIRED, "ph multiplies the hazard by exp(risk); aft multiplies the time by exp(-risk)."
@@ -125,13 +141,20 @@ class _ScaledTime(Time):
         _at_most_one(self, "scale", "rate")
 
 
-class WeibullTime(_ScaledTime):
+class _MedianTime(_ScaledTime):
+    median: float | None = setting(None, "The median time at risk 0, given instead of scale.", gt=0)
+
+    def check(self) -> None:
+        _at_most_one(self, "scale", "rate", "median")
+
+
+class WeibullTime(_MedianTime):
     """S(t) = exp(-(t / scale)^shape), or exp(-rate t^shape)."""
 
     shape: float = setting(REQUIRED, "Above 1 the hazard rises; below 1 it falls.", gt=0)
 
 
-class ExponentialTime(_ScaledTime):
+class ExponentialTime(_MedianTime):
     """S(t) = exp(-t / scale), or exp(-rate t)."""
 
 

@@ -20,6 +20,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import create_model
 
 from survtui import paths
+from survtui.core.estimates import MEASURE_NAMES
 from survtui.errors import InputError, explain
 from survtui.study.catalog import METRICS, MODELS, Method, Metric, Model, Output
 from survtui.study.settings import REQUIRED, setting
@@ -56,12 +57,12 @@ def _call(adapter: str, *arguments: Any) -> Any:
 
 
 def model(name: str) -> Callable[[_Registered], _Registered]:
-    """Register a class with `fit(x, time, event, rng)`, `risk(x)` and optionally `survival(x, times)`."""
+    """Register a class with `fit(x, time, event, rng)`, and `risk(x)`, `survival(x, times)` or `estimate(name)`."""
 
     def register(estimator: _Registered) -> _Registered:
         help = _claim(name, estimator)
-        if not (hasattr(estimator, "fit") and hasattr(estimator, "risk")):
-            raise InputError(f'model "{name}" needs the methods fit and risk')
+        if not (hasattr(estimator, "fit") and (hasattr(estimator, "risk") or hasattr(estimator, "estimate"))):
+            raise InputError(f'model "{name}" needs the method fit, and risk or estimate')
         fields: dict[str, Any] = {
             key: (
                 Any if parameter.annotation is parameter.empty else parameter.annotation,
@@ -69,11 +70,13 @@ def model(name: str) -> Callable[[_Registered], _Registered]:
             )
             for key, parameter in inspect.signature(estimator, eval_str=True).parameters.items()
         }
-        outputs = Output.RISK
+        outputs = Output.RISK if hasattr(estimator, "risk") else Output(0)
         if hasattr(estimator, "survival"):
             outputs |= Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
         settings = create_model(name, __base__=Method, **fields)
-        MODELS[name] = Model(help, partial(_call, "methods.outside:fit_plugin", estimator), outputs, settings)
+        estimates = tuple(MEASURE_NAMES) if hasattr(estimator, "estimate") else ()
+        fit = partial(_call, "methods.plugin:fit", estimator)
+        MODELS[name] = Model(help, fit, outputs, settings, estimates, finds_its_terms=True)
         return estimator
 
     return register

@@ -1,24 +1,25 @@
 """Turn one scenario's tables into checked settings."""
 
-import math
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from survtui import limits
 from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node, parse
-from survtui.errors import InputError, StudyError, at_key
+from survtui.errors import StudyError, at_key
 from survtui.study import plugins
 from survtui.study.binding import bind, bind_with_time
 from survtui.study.catalog import METRICS
 from survtui.study.consistency import check_kind_of_study, check_size, check_together
 from survtui.study.frozen import FrozenTable, frozen, used_parameters
 from survtui.study.laws import TIME_LAWS, Time
-from survtui.study.resolve_covariates import Population, read_covariates, read_parameters
+from survtui.study.numbers import read_table
+from survtui.study.resolve_covariates import CovariateSet, read_covariates, read_parameters
+from survtui.study.resolve_estimands import read_estimand
 from survtui.study.resolve_methods import read_method
-from survtui.study.scenario import ResolvedMethod, Scenario
+from survtui.study.scenario import ResolvedMethod, Scenario, WantedTruth
 from survtui.study.schema import SCENARIO_TABLES, Censoring, Data, Evaluate
-from survtui.study.settings import choose, validate
+from survtui.study.settings import choose
 from survtui.study.source import DataSource
 from survtui.text import unknown
 
@@ -50,44 +51,47 @@ class Resolver:
         simulated = "time" in given or self._source is None
         cohort = self._source.cohort(data, outcomes=not simulated) if self._source else None
         check_kind_of_study(tables, data, simulated)
-        population = read(_population, tables["covariates"], cohort)
+        covariates = read(_covariates, tables["covariates"], cohort)
         for name in parameters:
-            if name in population.variables:
+            if name in covariates.variables:
                 raise StudyError(f"parameters.{name}", "is also the name of a covariate")
 
         time, risk = None, parse("0")
         if simulated:
-            time, risk = read(_time, tables["time"], population)
-        censoring, censoring_risk = read(_censoring, tables["censoring"], population)
+            time, risk = read(_time, tables["time"], covariates)
+        censoring, censoring_risk = read(_censoring, tables["censoring"], covariates)
         evaluate = read(_evaluate, tables["evaluate"])
-        estimands = tuple(Estimand(term, term) for term in evaluate.estimate)
+        truths = read(_estimands, frozen(evaluate.estimate))
+        estimands = tuple(wanted.estimand for wanted in truths)
         if not 1 <= len(tables["methods"]) <= limits.METHODS:
             raise StudyError("methods", f'give 1 to {limits.METHODS} methods, such as cox = {{ model = "cox" }}')
         methods = tuple(
-            read(_method, FrozenTable({label: entry}), population, estimands)
+            read(_method, FrozenTable({label: entry}), covariates, estimands)
             for label, entry in tables["methods"].items()
         )
         rows = data.n or (len(cohort.data) if cohort else 0)
-        check_size(rows, max(len(population.variables), *(method.width for method in methods)))
+        test_rows, further_rows = _test_rows(data, evaluate, rows, simulated)
+        check_size(rows + further_rows, max(len(covariates.variables), *(method.width for method in methods)))
 
         scenario = Scenario(
             number=number,
             levels=levels,
             parameters=parameters,
             rows=rows,
-            test_rows=_test_rows(data, evaluate, rows),
+            test_rows=test_rows,
+            further_rows=further_rows,
             folds=data.folds,
             cohort=cohort,
             data_digest=self._source.digest if self._source else "",
-            blocks=population.blocks,
-            variables=population.variables,
+            blocks=covariates.blocks,
+            variables=covariates.variables,
             time=time,
             risk=risk,
             censoring=censoring,
             censoring_risk=censoring_risk,
             methods=methods,
             evaluate=evaluate,
-            true_values={term: _true_value(term, text, parameters) for term, text in evaluate.estimate.items()},
+            estimands=truths,
         )
         check_together(scenario)
         return scenario
@@ -101,37 +105,37 @@ def _table(tables: dict[str, Any], name: str) -> FrozenTable:
 
 
 def _data(table: FrozenTable, parameters: dict[str, float]) -> Data:
-    return validate(Data, table, "data")
+    return read_table(Data, table, "data", parameters)
 
 
-def _population(table: FrozenTable, parameters: dict[str, float], cohort: "Cohort | None") -> Population:
+def _covariates(table: FrozenTable, parameters: dict[str, float], cohort: "Cohort | None") -> CovariateSet:
     return read_covariates(table, parameters, cohort.variables if cohort else {})
 
 
-def _time(table: FrozenTable, parameters: dict[str, float], population: Population) -> tuple[Time, Node]:
+def _time(table: FrozenTable, parameters: dict[str, float], covariates: CovariateSet) -> tuple[Time, Node]:
     law = choose(TIME_LAWS, table, "law", "time")
-    time = validate(TIME_LAWS[law], {**table, "law": law}, "time")
+    time = read_table(TIME_LAWS[law], {**table, "law": law}, "time", parameters, covariates.variables)
     with at_key("time.risk"):
         if time.effect == "ph":
-            return time, bind_with_time(time.risk, parameters, population.variables)
-        return time, bind(time.risk, parameters, population.variables)
+            return time, bind_with_time(time.risk, parameters, covariates.variables)
+        return time, bind(time.risk, parameters, covariates.variables)
 
 
-def _censoring(table: FrozenTable, parameters: dict[str, float], population: Population) -> tuple[Censoring, Node]:
-    censoring = validate(Censoring, table, "censoring")
+def _censoring(table: FrozenTable, parameters: dict[str, float], covariates: CovariateSet) -> tuple[Censoring, Node]:
+    censoring = read_table(Censoring, table, "censoring", parameters)
     with at_key("censoring.risk"):
-        return censoring, bind(censoring.risk, parameters, population.variables)
+        return censoring, bind(censoring.risk, parameters, covariates.variables)
 
 
 def _method(
-    entry: FrozenTable, parameters: dict[str, float], population: Population, estimands: tuple[Estimand, ...]
+    entry: FrozenTable, parameters: dict[str, float], covariates: CovariateSet, estimands: tuple[Estimand, ...]
 ) -> ResolvedMethod:
     [(label, table)] = entry.items()
-    return read_method(label, table, population, parameters, estimands)
+    return read_method(label, table, covariates, parameters, estimands)
 
 
 def _evaluate(table: FrozenTable, parameters: dict[str, float]) -> Evaluate:
-    evaluate = validate(Evaluate, table, "evaluate")
+    evaluate = read_table(Evaluate, table, "evaluate", parameters)
     metrics = list(dict.fromkeys(map(_metric_named, evaluate.metrics)))
     pairs = [list(pair) for pair in dict.fromkeys(map(tuple, evaluate.compare))]
     return evaluate.model_copy(update={"metrics": metrics, "compare": pairs})
@@ -146,26 +150,27 @@ def _metric_named(name: str) -> str:
     raise StudyError("evaluate.metrics", unknown("metric", name, METRICS))
 
 
-def _test_rows(data: Data, evaluate: Evaluate, rows: int) -> int:
+def _estimands(table: FrozenTable, parameters: dict[str, float]) -> tuple[WantedTruth, ...]:
+    return tuple(read_estimand(name, entry, parameters) for name, entry in table.items())
+
+
+def _test_rows(data: Data, evaluate: Evaluate, rows: int, simulated: bool) -> tuple[int, int]:
+    """How many of the rows are held out, and how many further rows are drawn."""
     if data.folds:
         if 2 * data.folds > rows:
             raise StudyError("data.folds", f"{rows} rows are too few for {data.folds} folds")
-        return rows // data.folds
+        return rows // data.folds, 0
     scored = [name for name in evaluate.metrics if METRICS[name].needs_test_rows]
-    share = data.test
-    if share is None:
-        share = _DEFAULT_TEST if scored else 0
-    held_out = round(rows * share)
-    if scored and held_out < 2:
+    test = data.test
+    if test is None:
+        test = _DEFAULT_TEST if scored or not simulated else 0
+    held_out, further = round(rows * test), 0
+    if test >= 1:
+        held_out, further = 0, int(test)
+    if further and not simulated:
+        raise StudyError("data.test", "a file has no further rows to draw, so give a share below 1")
+    if scored and held_out + further < 2:
         raise StudyError("data.test", f"{scored[0]} is scored on held-out rows, so hold out at least 2")
     if rows - held_out < 2:
         raise StudyError("data.test", "leaves fewer than 2 rows to train on")
-    return held_out
-
-
-def _true_value(term: str, text: str, parameters: dict[str, float]) -> float:
-    with at_key(f"evaluate.estimate.{term}"):
-        value = float(bind(text, parameters, {}).value)
-        if not math.isfinite(value):
-            raise InputError("must be a finite number")
-    return value
+    return held_out, further

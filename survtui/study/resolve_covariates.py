@@ -2,22 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from survtui import limits
 from survtui.core.design import Term, Variables, plain_terms
-from survtui.core.expressions import IDENTIFIER
+from survtui.core.expressions import IDENTIFIER, parse
 from survtui.errors import StudyError, at_key
 from survtui.study.binding import TIME, bind
 from survtui.study.laws import COVARIATE_LAWS, Categorical, Derived
+from survtui.study.numbers import number_of, read_table
 from survtui.study.scenario import CovariateBlock
-from survtui.study.settings import choose, validate
+from survtui.study.settings import choose
 
 _SAMPLE_COLUMNS = ("time", "event", "latent_time", "split")
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class CovariateSet:
     """A scenario's covariates. Scenarios that have the same ones share one of these."""
 
     blocks: tuple[CovariateBlock, ...]
@@ -25,7 +27,8 @@ class Population:
 
     @cached_property
     def default_terms(self) -> tuple[Term, ...]:
-        return plain_terms(self.variables)
+        latent = {name for block in self.blocks if block.settings.latent for name in block.names}
+        return plain_terms({name: levels for name, levels in self.variables.items() if name not in latent})
 
 
 def _check_name(name: str, where: str) -> None:
@@ -36,21 +39,36 @@ def _check_name(name: str, where: str) -> None:
 
 
 def read_parameters(table: dict[str, Any]) -> dict[str, float]:
+    """A parameter may be an expression of others, in any order."""
+    values, waiting = {}, {}
     for name, value in table.items():
         _check_name(name, f"parameters.{name}")
-        if type(value) not in (int, float) or not abs(value) < 1e308:
+        if isinstance(value, str):
+            with at_key(f"parameters.{name}"):
+                waiting[name] = parse(value).names() & set(table)
+        elif type(value) in (int, float) and abs(value) < 1e308:
+            values[name] = float(value)
+        else:
             raise StudyError(f"parameters.{name}", f"must be a finite number, not {value!r}")
-    return {name: float(value) for name, value in table.items()}
+    try:
+        order = list(TopologicalSorter(waiting).static_order())
+    except CycleError as error:
+        raise StudyError(f"parameters.{error.args[1][0]}", "is defined in terms of itself") from None
+    for name in order:
+        if name in waiting:
+            with at_key(f"parameters.{name}"):
+                values[name] = number_of(table[name], values)
+    return {name: values[name] for name in table}
 
 
-def read_covariates(table: dict[str, Any], parameters: dict[str, float], from_file: Variables) -> Population:
+def read_covariates(table: dict[str, Any], parameters: dict[str, float], from_file: Variables) -> CovariateSet:
     variables, blocks = dict(from_file), []
     for name, entry in table.items():
         block = _block(name, entry, parameters, variables)
         levels = block.settings.level_names() if isinstance(block.settings, Categorical) else None
         variables.update(dict.fromkeys(block.names, levels))
         blocks.append(block)
-    return Population(tuple(blocks), variables)
+    return CovariateSet(tuple(blocks), variables)
 
 
 def _block(name: str, entry: Any, parameters: dict[str, float], above: Variables) -> CovariateBlock:
@@ -59,7 +77,7 @@ def _block(name: str, entry: Any, parameters: dict[str, float], above: Variables
     if isinstance(entry, dict) and "expression" in entry:
         entry = {"law": "derived", **entry}
     law = choose(COVARIATE_LAWS, entry, "law", where)
-    settings = validate(COVARIATE_LAWS[law], {**entry, "law": law}, where)
+    settings = read_table(COVARIATE_LAWS[law], {**entry, "law": law}, where, parameters, above)
 
     count = getattr(settings, "count", None)
     if len(above) + (count or 1) > limits.COVARIATES:
@@ -69,6 +87,6 @@ def _block(name: str, entry: Any, parameters: dict[str, float], above: Variables
         if new in above or new in _SAMPLE_COLUMNS:
             raise StudyError(where, f'the name "{new}" is already taken')
     if not isinstance(settings, Derived):
-        return CovariateBlock(settings, names, None)
+        return CovariateBlock(name, settings, names, None)
     with at_key(f"{where}.expression"):
-        return CovariateBlock(settings, names, bind(settings.expression, parameters, above))
+        return CovariateBlock(name, settings, names, bind(settings.expression, parameters, above))

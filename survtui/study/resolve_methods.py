@@ -1,17 +1,20 @@
 """Check one entry of a scenario's methods."""
 
+from contextlib import suppress
 from typing import Any
 
 from survtui.core.design import Term, columns_of
 from survtui.core.estimates import Estimand
 from survtui.core.expressions import parse
-from survtui.errors import StudyError, at_key
+from survtui.errors import InputError, StudyError, at_key
 from survtui.study import plugins
 from survtui.study.binding import bind
 from survtui.study.catalog import MODELS, Model, Output
-from survtui.study.resolve_covariates import Population
+from survtui.study.numbers import number_of, read_table
+from survtui.study.resolve_covariates import CovariateSet
+from survtui.study.resolve_estimands import targets_of
 from survtui.study.scenario import ResolvedMethod, Target
-from survtui.study.settings import choose, validate
+from survtui.study.settings import choose
 
 
 def model_of(table: object, where: str) -> tuple[str, Model]:
@@ -29,17 +32,19 @@ def model_of(table: object, where: str) -> tuple[str, Model]:
 
 
 def read_method(
-    label: str, table: Any, population: Population, parameters: dict[str, float], estimands: tuple[Estimand, ...]
+    label: str, table: Any, covariates: CovariateSet, parameters: dict[str, float], estimands: tuple[Estimand, ...]
 ) -> ResolvedMethod:
     where = f"methods.{label}"
     name, model = model_of(table, where)
-    settings = validate(model.settings, {**table, "model": name}, where)
+    settings = read_table(
+        model.settings, {**_with_outside_numbers(table, model, parameters), "model": name}, where, parameters
+    )
     if not label.strip() or not label.isprintable():
         raise StudyError(where, "a label cannot be empty or hold control characters")
-    terms = population.default_terms
+    terms = covariates.default_terms
     if settings.terms is not None:
         with at_key(f"{where}.terms"):
-            terms = _terms(settings.terms, population, parameters)
+            terms = _terms(settings.terms, covariates, parameters)
     try:
         settings.check_terms([term.name for term in terms])
     except StudyError as error:
@@ -48,12 +53,23 @@ def read_method(
     if Output.TEST in model.outputs:
         targets = _tested(columns, where)
     else:
-        targets = _estimated(model, columns, estimands)
+        targets = targets_of(where, model, settings, columns, estimands)
     return ResolvedMethod(label, model, settings, terms, targets, len(columns) + settings.hidden_units())
 
 
-def _terms(texts: list[str], population: Population, parameters: dict[str, float]) -> tuple[Term, ...]:
-    terms, variables = {}, population.variables
+def _with_outside_numbers(table: dict[str, Any], model: Model, parameters: dict[str, float]) -> dict[str, Any]:
+    """The settings of another package's class have no schema, so text is a number there if it works out as one."""
+    worked_out = dict(table)
+    for key, value in table.items():
+        if isinstance(value, str) and key not in model.settings.model_fields:
+            with suppress(InputError):
+                number = number_of(value, parameters)
+                worked_out[key] = int(number) if number.is_integer() else number
+    return worked_out
+
+
+def _terms(texts: list[str], covariates: CovariateSet, parameters: dict[str, float]) -> tuple[Term, ...]:
+    terms, variables = {}, covariates.variables
     for text in texts:
         node = parse(text)
         if node.kind == "name" and node.value in variables:
@@ -67,15 +83,3 @@ def _tested(columns: list[str], where: str) -> tuple[Target, ...]:
     if len(columns) != 1:
         raise StudyError(f"{where}.terms", f"a test takes one term with two values, not {len(columns)} columns")
     return (Target(Estimand(columns[0], columns[0]), 0),)
-
-
-def _estimated(model: Model, columns: list[str], estimands: tuple[Estimand, ...]) -> tuple[Target, ...]:
-    able = [estimand for estimand in estimands if estimand.measure in model.estimates]
-    if not able:
-        return ()
-    position = {_unspaced(column): index for index, column in enumerate(columns)}
-    return tuple(Target(each, position[_unspaced(each.of)]) for each in able if _unspaced(each.of) in position)
-
-
-def _unspaced(term: str) -> str:
-    return term.replace(" ", "")

@@ -9,6 +9,7 @@ from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node
 from survtui.study.catalog import Method, Model
 from survtui.study.laws import Covariate, Time
+from survtui.study.numbers import covariates_in
 from survtui.study.schema import Censoring, Evaluate
 
 if TYPE_CHECKING:
@@ -16,16 +17,36 @@ if TYPE_CHECKING:
 
 
 class CovariateBlock(NamedTuple):
+    key: str
     settings: Covariate
     names: tuple[str, ...]
     expression: Node | None
+
+    def parents(self) -> set[str]:
+        """The covariates that its own are made from."""
+        if self.expression:
+            return self.expression.names()
+        return covariates_in(self.settings)
+
+
+class WantedTruth(NamedTuple):
+    """An estimand, and its true value if the study gives one."""
+
+    estimand: Estimand
+    typed: float | None
+    is_checked: bool  # against the mechanism; otherwise it is a reference value, taken as given
+
+    def describe(self) -> str:
+        if self.is_checked and self.typed is not None:  # it may be the conditional value or the marginal one
+            return f"the log hazard ratio of {self.estimand.of}"
+        return self.estimand.describe()
 
 
 class Target(NamedTuple):
     """An estimand that a method answers, and the column of its design that stands for it."""
 
     estimand: Estimand
-    column: int
+    column: int | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +69,8 @@ class Scenario:
     levels: tuple[str | float, ...]
     parameters: dict[str, float]
     rows: int
-    test_rows: int
+    test_rows: int  # held out of `rows`
+    further_rows: int  # drawn beyond `rows`, for testing
     folds: int | None
     cohort: "Cohort | None"
     data_digest: str
@@ -60,4 +82,18 @@ class Scenario:
     censoring_risk: Node
     methods: tuple[ResolvedMethod, ...]
     evaluate: Evaluate
-    true_values: dict[str, float]
+    estimands: tuple[WantedTruth, ...]
+
+    def event_covariates(self) -> set[str]:
+        """Those that the event time depends on directly."""
+        if self.time is None:
+            return set()
+        return {name for name in self.risk.names() | covariates_in(self.time) if name in self.variables}
+
+    def outcome_covariates(self) -> set[str]:
+        """Those that the event time or the censoring time depends on directly."""
+        return self.event_covariates() | self.censoring_risk.names()
+
+    @property
+    def has_dependent_censoring(self) -> bool:
+        return bool(self.censoring_risk.names())

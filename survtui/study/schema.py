@@ -3,10 +3,12 @@
 from typing import Any, Literal
 
 from survtui import limits
+from survtui.core.estimates import CURVE_MEASURES
 from survtui.errors import StudyError
 from survtui.study.settings import REQUIRED, Expression, Table, setting
 
 FORMAT = 1
+AUTO = "auto"
 SCENARIO_TABLES = ("parameters", "data", "covariates", "time", "censoring", "methods", "evaluate")
 TABLES = (*SCENARIO_TABLES, "vary", "published")
 
@@ -22,7 +24,10 @@ class Header(Table):
 class Data(Table):
     n: int | None = setting(None, "Rows in each simulated data set.", ge=2, le=limits.ROWS)
     test: float | None = setting(
-        None, "Share held out for scoring. By default 0.25 if a metric needs test rows, else 0.", ge=0, lt=1
+        None,
+        "Rows to score predictions on: a share of n (by default 0.25), or a whole number of further rows.",
+        ge=0,
+        le=limits.ROWS,
     )
     file: str | None = setting(None, "A data file, relative to the study file, or example:NAME.")
     time: str | None = setting(None, "The file's time column.")
@@ -38,6 +43,8 @@ class Data(Table):
                 raise StudyError(key, "only applies together with data.file")
         if self.file is None and self.n is None:
             raise StudyError("n", "is required, unless the rows come from data.file")
+        if self.test and self.test >= 1 and not self.test.is_integer():
+            raise StudyError("test", f"must be a share below 1 or a whole number of rows, not {self.test:g}")
         if self.folds and self.test is not None:
             raise StudyError("folds", "give test or folds, not both")
 
@@ -58,10 +65,33 @@ class Censoring(Table):
             raise StudyError("fraction", "give time or fraction")
 
 
+class EstimandTable(Table):
+    of: str | None = setting(None, "The term. By default the key; for survival and rmst, the whole population.")
+    measure: Literal["log_hr", "log_time_ratio", "survival", "rmst"] = setting(
+        "log_hr", "A log hazard ratio or log time ratio, or the survival or restricted mean at a time."
+    )
+    at: float | None = setting(None, "The time, for survival and rmst.", gt=0)
+    marginal: bool = setting(False, "The hazard ratio that an unadjusted analysis of a randomised trial estimates.")
+    null: float = setting(0, "The value that tests try to reject, such as a margin of non-inferiority.")
+    true: float | None = setting(None, "A reference value, taken as given. By default the true value is worked out.")
+
+    def check(self) -> None:
+        if self.measure in CURVE_MEASURES and self.at is None:
+            raise StudyError("at", f"is required for {self.measure}")
+        if self.measure not in CURVE_MEASURES and self.at is not None:
+            raise StudyError("at", f"does not apply to {self.measure}. Give a measure: {', '.join(CURVE_MEASURES)}")
+        if self.marginal and self.measure == "log_time_ratio":
+            raise StudyError("marginal", "applies to log_hr, not to log_time_ratio")
+
+
 class Evaluate(Table):
     metrics: list[str] = setting([], "How to score each method.")
     compare: list[list[str]] = setting([], "Pairs of method labels. Each gives first minus second.")
-    estimate: dict[str, Expression] = setting({}, "term = its true log hazard ratio, for bias, coverage and power.")
+    estimate: dict[str, Any] = setting({}, 'The estimands, for bias, coverage and power, as in treated = "auto".')
+    alpha: float = setting(0.05, "The level of every test of an estimand.", gt=0, lt=1)
+    side: Literal["two", "benefit", "harm"] = setting(
+        "two", "Tests reject on both sides, or only for later events when the term is 1, or only for earlier."
+    )
     horizon: float | None = setting(None, "The time that timed metrics use. By default the median event time.", gt=0)
     precision: float | None = setting(
         None, "Stop a scenario once every method's first metric, or bias, has this MCSE.", gt=0

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
@@ -20,6 +20,8 @@ class Table(BaseModel):
     """One table of a study file."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    PER_ROW: ClassVar[tuple[str, ...]] = ()  # the keys whose numbers may depend on covariates
 
     def check(self) -> None:
         """Raise a StudyError for settings that are each valid but do not go together."""
@@ -114,8 +116,8 @@ def choose(options: Mapping[str, Any], table: object, key: str, where: str) -> s
     raise StudyError(f"{where}.{key}", unknown(key, name, options))
 
 
-def validate(schema: type[AnyTable], table: object, where: str) -> AnyTable:
-    """A checked table, or a StudyError for its first fault."""
+def validate(schema: type[AnyTable], table: object, where: str, unchecked: Mapping[str, Any] | None = None) -> AnyTable:
+    """A checked table, or a StudyError for its first fault. `unchecked` settings are put into it as they are."""
     if not isinstance(table, dict):
         raise StudyError(where, "must be a table")
     fields = schema.model_fields
@@ -131,6 +133,8 @@ def validate(schema: type[AnyTable], table: object, where: str) -> AnyTable:
             raise StudyError(prefix + key, f"cannot be {str(value).lower()}")
     try:
         checked = schema.model_validate(given)
+        if unchecked:
+            checked = checked.model_copy(update=unchecked)
         checked.check()
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])

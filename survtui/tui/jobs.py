@@ -23,12 +23,13 @@ def preview_scenario(study_text: str, folder: Path, number: int) -> tuple[Plot, 
     """The Kaplan-Meier curve of one sample, and labelled figures about the scenario."""
     study = _study(study_text, folder)
     source = preview.source_of(study, number)
-    facts, sample = preview.scenario_facts(source), preview.draw(source, 1)
+    facts, sample = preview.scenario_facts(study, number), preview.draw(source, 1)
     plot = survival_plot({"": Curve(sample.data)}, with_band=False)
     plot.title = scenario_name([factor.column for factor in study.factors], source.scenario.levels)
     figures = [("Censored", f"{facts.censored:.1%}"), ("Events", f"{facts.events:,.0f} of {facts.rows:,}")]
     if facts.calibration.horizon:
         figures.append(("Horizon", text.number(facts.calibration.horizon)))
+    figures += [(f"True {name}", text.number(value)) for name, value in facts.true_values.items()]
     return plot, [*figures, ("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]
 
 

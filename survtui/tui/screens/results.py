@@ -96,7 +96,7 @@ class ResultsPage(RunTablePage):
         if not overview or overview.results is not run.results:
             self._reset()
             estimates, selects = (
-                any(info.true for info in manifest.scenarios),
+                bool(manifest.estimands),
                 any(each.selections for each in manifest.layouts),
             )
             self._tabs.names, self._tabs.current = (
@@ -127,7 +127,7 @@ class ResultsPage(RunTablePage):
         for column in overview.columns:
             if overview.heading(column) == self._sort:
                 values = {
-                    row: cell.est * (-1 if self._falling else 1) if (cell := row.cell(column)) else math.nan
+                    row: cell.est * (-1 if self._falling else 1) if (cell := overview.cell(row, column)) else math.nan
                     for row in rows
                 }
                 return sorted(rows, key=lambda row: math.inf if math.isnan(values[row]) else values[row])
@@ -139,14 +139,14 @@ class ResultsPage(RunTablePage):
         self._chart.display, self._selected.display = panel in ("Plot", "Zip"), panel == "Selected"
         self._tabs.trail = "x changes the axis" if panel == "Plot" and overview and len(overview.factors) > 1 else ""
         self._tabs.redraw()
-        self._verdict.say(overview.verdict(row) if overview and row else "")
+        self._verdict.say(self.remarks())
         if not overview or not row:
             self._chart.show()
         elif panel == "Plot":
             self._chart.show(self._plot(overview, row))
         elif panel == "Zip":
             scenario = row.scenarios[0]
-            term = overview.stat.term or next(iter(scenario.info.true), "")
+            term = overview.stat.term or next(iter(scenario.manifest.estimands), "")
             drawn = (plots.zip_plot(scenario, method, term, 200) for method in overview.results.manifest.methods)
             self._chart.show(*filter(None, drawn), hint="There are no estimates yet.")
         elif panel == "Selected":

@@ -144,7 +144,7 @@ class RunPage(RunTablePage):
 
     def on_grid_moved(self) -> None:
         self._sparklines.redraw()
-        self._verdict.say(self.overview.verdict(self.row) if self.overview and self.row else "")
+        self._verdict.say(self.remarks())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         run = self.app.following

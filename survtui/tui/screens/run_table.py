@@ -73,11 +73,17 @@ class RunTablePage(Page):
 
     def figure(self, row: ScenarioGroup, column: Column) -> Text:
         assert self.overview
-        figure = compact(self.overview.cell_text(row, column))
+        figure = compact(self.overview.cell_text(row, column) + self.overview.wrong_way_text(row, column))
         if _has_sign(column):
             figure = figure if figure.startswith("−") else f" {figure}"
         look = "bad" if FAILED_MARK in figure else "good" if BEST_MARK in figure else None
         return Text.assemble((figure, self.grid.look(look) if look else ""))
+
+    def remarks(self) -> str:
+        """The verdict and the notes for the row under the cursor."""
+        if not self.overview or not self.row:
+            return ""
+        return "\n".join(filter(None, [self.overview.verdict(self.row), " ".join(self.overview.notes([self.row]))]))
 
     def caption(self, *notes: str) -> str:
         assert self.overview
@@ -89,14 +95,14 @@ class RunTablePage(Page):
         overview, rows = self.overview, self.rows
         assert overview
         published = [column for column in overview.columns if with_published and column in overview.published]
-        headings = [*(short_names(overview.factors) or ["scenario"]), *(["horizon"] if overview.stat.is_timed else [])]
+        headings = [*(short_names(overview.factors) or ["scenario"]), *overview.context_headings()]
         for column in overview.columns:
             headings += [overview.heading(column), *(["publ."] if column in published else [])]
 
         def cells(index: int) -> list[Cell]:
             row = rows[index]
             line: list[Cell] = [*map(level_text, row.levels)] or ["all"]
-            line += [text.number(row.horizon)] if overview.stat.is_timed else []
+            line += overview.context(row)
             for column in overview.columns:
                 line.append(self.figure(row, column))
                 if column in published:

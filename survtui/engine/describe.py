@@ -1,0 +1,93 @@
+"""Make a run's manifest from its study."""
+
+import hashlib
+import socket
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from survtui.core.columns import Layout
+from survtui.engine import provenance
+from survtui.engine.checks import layouts_of
+from survtui.results.precision import UNSEEN_VALUES
+from survtui.store.manifest import Manifest, ScenarioInfo
+from survtui.study.catalog import METRICS, Metric
+from survtui.study.loading import Study
+from survtui.study.scenario import Scenario
+from survtui.text import listing
+
+
+def identity_of(study: Study) -> str:
+    return hashlib.sha256(study.identity().encode()).hexdigest()
+
+
+def _test_ratio(scenario: Scenario) -> float | None:
+    """Test rows over training rows, when real data are resampled."""
+    if scenario.time:
+        return None
+    if scenario.folds:
+        return 1 / (scenario.folds - 1)
+    return scenario.test_rows / (scenario.rows - scenario.test_rows)
+
+
+def _scenario_info(scenario: Scenario, layout: int) -> ScenarioInfo:
+    return ScenarioInfo(
+        levels=list(scenario.levels),
+        layout=layout,
+        folds=scenario.folds or 1,
+        test_ratio=_test_ratio(scenario),
+        true={estimand.name: typed for estimand, typed, _ in scenario.estimands if typed is not None},
+        nulls={estimand.name: estimand.null for estimand, _, _ in scenario.estimands if estimand.null},
+        alpha=scenario.evaluate.alpha,
+        side=scenario.evaluate.side,
+        split=(scenario.rows - scenario.test_rows, scenario.test_rows + scenario.further_rows),
+        is_uncensored=scenario.has_dependent_censoring,
+    )
+
+
+def _metric_info(metric: Metric) -> dict[str, Any]:
+    traits = {name: getattr(metric, name) for name in ("title", "best", "timed", "weighted", "reads_censored_times")}
+    return {**traits, "predicts": metric.needs_test_rows}
+
+
+def _estimands_in_words(study: Study) -> dict[str, str]:
+    meanings: dict[str, dict[str, None]] = {}
+    for scenario in study.scenarios:
+        for wanted in scenario.estimands:
+            meanings.setdefault(wanted.estimand.name, {})[wanted.describe()] = None
+    return {name: listing(words, 3) for name, words in meanings.items()}
+
+
+def manifest_of(study: Study) -> Manifest:
+    places: dict[Layout, int] = {}
+    scenarios = []
+    for scenario, layout in zip(study.scenarios, layouts_of(study)):
+        place = places.setdefault(layout, len(places))
+        scenarios.append(_scenario_info(scenario, place))
+    evaluate = study.scenarios[0].evaluate
+    return Manifest(
+        name=study.name,
+        title=study.title,
+        created=datetime.now().astimezone().isoformat(timespec="seconds"),
+        host=socket.gethostname(),
+        identity=identity_of(study),
+        replicates=study.replicates,
+        precision=evaluate.precision,
+        unseen_values=UNSEEN_VALUES,
+        numerics=provenance.numerics(study),
+        versions=provenance.versions(),
+        plugins={plugin.digest: plugin.name for plugin in provenance.plugin_files(study)},
+        data_file=f"data{Path(study.source.name).suffix.lower()}" if study.source else None,
+        factors=[factor.column for factor in study.factors],
+        methods={
+            method.label: {"model": method.settings.model, "ignores_censoring": method.model.ignores_censoring}
+            for scenario in study.scenarios
+            for method in scenario.methods
+        },
+        metrics={name: _metric_info(METRICS[name]) for name in evaluate.metrics},
+        estimands=_estimands_in_words(study),
+        compare=evaluate.compare,
+        published=study.published.model_dump() if study.published else None,
+        layouts=list(places),
+        scenarios=scenarios,
+    )

@@ -1,0 +1,31 @@
+"""Whether predicted probabilities are too extreme, or too timid."""
+
+import math
+
+import numpy as np
+
+from survtui.errors import Failure
+from survtui.evaluate.scoring import Prediction
+from survtui.methods.convergence import require_settled
+from survtui.numerics.binary import BinaryProblem, fit_complementary_log_log
+
+
+def calibration_slope(prediction: Prediction) -> float:
+    """Only the event by the horizon is modelled, so the true model has slope 1 whatever its hazards do."""
+    held_out = prediction.held_out
+    is_control = held_out.controls
+    held_out.require_cases()
+    weights = np.where(is_control, held_out.control_weights(np.array([held_out.horizon])), held_out.event_weights)
+    is_known = weights > 0
+    predictor = prediction.fit.log_cumulative_hazard(prediction.rows, held_out.horizon)[is_known]
+    if not np.ptp(predictor) > 0:
+        raise Failure("constant", "every test row has the same prediction, so there is no slope")
+
+    weights, is_case, spread = weights[is_known], ~is_control[is_known], predictor.std()
+    x = np.array([np.ones(len(weights)), (predictor - predictor.mean()) / spread])
+    case_share = weights[is_case].sum() / weights.sum()
+    beta, states = np.array([math.log(-math.log1p(-case_share)), 0.0]), np.zeros(2, np.int64)
+    problem = BinaryProblem(x, is_case.astype(float), weights, np.empty((3, len(weights))))
+    fit_complementary_log_log(problem, beta, states, np.zeros((2, 2)))
+    require_settled(states, lambda: ["intercept", "the calibration slope"])
+    return float(beta[1] / spread)

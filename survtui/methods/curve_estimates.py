@@ -1,0 +1,37 @@
+"""Survival at a time and the restricted mean, from Kaplan-Meier curves."""
+
+from typing import Any
+
+import numpy as np
+
+from survtui.core.estimates import Estimand, Estimate
+from survtui.core.fits import BatchEstimates
+from survtui.core.rows import Rows
+from survtui.errors import Failure
+from survtui.methods.arms import table_of
+from survtui.numerics.timeline import NEAR_TIE
+from survtui.numerics.two_arms import curve_summaries
+from survtui.study.catalog import Method
+
+
+def estimate(batch: Rows, settings: Method, estimand: Estimand, column: int | None) -> BatchEstimates:
+    """Arm 1 minus arm 0, or without a term the value for all rows."""
+    assert estimand.at
+    table = table_of(batch, column)
+    summaries = np.empty((4, len(table.entries), 2))
+    curve_summaries(table, estimand.at, summaries)
+    survival, area, survival_variance, area_variance = summaries
+    value, variance = (area, area_variance) if estimand.measure == "rmst" else (survival, survival_variance)
+
+    arms = slice(1, 2) if column is None else slice(0, 2)
+    difference = value[:, 1] if column is None else value[:, 1] - value[:, 0]
+    se = np.sqrt(variance[:, arms].sum(axis=1))
+    is_empty = (table.last_time[:, arms] < 0).any(axis=1)
+    is_unknown = ((table.last_time < estimand.at * (1 - NEAR_TIE)) & (survival > 0))[:, arms].any(axis=1)
+    failures: list[tuple[Any, Failure]] = [
+        (is_empty, Failure("dropped", "one arm has no rows")),
+        (is_unknown, Failure("past_follow_up", f"time {estimand.at:g} is past the follow-up of an arm")),
+    ]
+    if column is not None:
+        failures.append((se == 0, Failure("no_variance", f"the curves have no variance up to time {estimand.at:g}")))
+    return BatchEstimates(Estimate(difference, se), failures)

@@ -1,0 +1,57 @@
+"""What an estimand's `of` stands for."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from survtui.core.design import columns_of, plain_terms
+from survtui.errors import InputError
+from survtui.simulate.covariates import Covariates
+from survtui.simulate.lattice import COARSE, Lattice
+from survtui.study.laws import Bernoulli
+from survtui.study.scenario import Scenario
+from survtui.text import unknown
+
+
+class Contrast(NamedTuple):
+    """Two values of one covariate. The second stands for 1, and the first for 0."""
+
+    covariate: str
+    values: tuple[float, float]
+    is_two_arms: bool  # otherwise the covariate is a number, and the contrast is one unit of it
+
+
+def contrast_of(scenario: Scenario, term: str) -> Contrast | None:
+    """None for a term that is an expression."""
+    term = term.strip()
+    variables = scenario.variables
+    name = term if term in variables else term.strip("`")
+    if name in variables:
+        if variables[name]:
+            example = columns_of(plain_terms({name: variables[name]}))[-1]
+            raise InputError(f"{name} is categorical, so name one of its levels, as in {example}")
+        return Contrast(name, (0, 1), _is_binary(scenario, name))
+    found = re.fullmatch(r"(.+?)\s*\[(.*)\]", term)
+    if not found or not variables.get(found[1]):
+        return None
+    levels = [level.replace(" ", "") for level in variables[found[1]] or ()]
+    level = found[2].replace(" ", "")
+    if level not in levels[1:]:
+        raise InputError(unknown(f"level of {found[1]} after its reference", found[2], levels[1:]))
+    return Contrast(found[1], (1, levels.index(level) + 1), is_two_arms=True)
+
+
+def two_arms(scenario: Scenario, term: str) -> Contrast:
+    contrast = contrast_of(scenario, term)
+    if not contrast or not contrast.is_two_arms:
+        raise InputError(f"{term} must be a covariate of 0s and 1s, or a level such as stage[late]")
+    return contrast
+
+
+def _is_binary(scenario: Scenario, name: str) -> bool:
+    if any(name in block.names and isinstance(block.settings, Bernoulli) for block in scenario.blocks):
+        return True
+    covariates = Covariates(scenario, [name])
+    values = covariates.draw(Lattice(COARSE), COARSE)[0, covariates.positions[name]]
+    return bool(np.isin(values, (0, 1)).all())
