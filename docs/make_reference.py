@@ -54,7 +54,14 @@ def reference():
     parts = {
         **{
             kind.__name__.lower(): table(kind)
-            for kind in (schema.Header, schema.Data, schema.Censoring, schema.Evaluate, schema.EstimandTable, schema.Published)
+            for kind in (
+                schema.Header,
+                schema.Data,
+                schema.Censoring,
+                schema.Evaluate,
+                schema.EstimandTable,
+                schema.Published,
+            )
         },
         "covariates": each(with_help(laws.COVARIATE_LAWS), laws.RandomCovariate),
         "time": each(with_help(laws.TIME_LAWS), laws.Time),

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numba
 import numpy as np
 import pytest
@@ -75,3 +79,25 @@ def test_network_loss_and_gradient(loss):
     call = numba.njit(lambda x, outcome, w, out: evaluate((network._layers(x, hidden), outcome, decay.copy()), w, out))
     assert call(x, outcome, weights.astype(np.float32), gradient) == pytest.approx(written_out(weights), rel=1e-5)
     np.testing.assert_allclose(gradient, slopes(written_out, weights), atol=2e-4)
+
+
+def test_a_damaged_cache_is_compiled_again_and_a_whole_one_is_not(tmp_path):
+    script = (
+        "import numpy as np\n"
+        "from survtui.numerics import jit, linear\n"
+        "jit.when_compiling(lambda: print('compiling'))\n"
+        "print(linear.linear_predictor(np.ones((2, 1)), np.zeros(2), np.array([1.0, 2.0])))"
+    )
+
+    def printed():
+        environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
+        done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+        return set(done.stdout.split())
+
+    assert printed() == {"compiling", "[3.]"}
+    damages = {"*.nbi": lambda content: b"", "*.nbc": lambda content: content[:500] + bytes(500) + content[1000:]}
+    for pattern, damage in damages.items():
+        (path,) = tmp_path.rglob(pattern)
+        path.write_bytes(damage(path.read_bytes()))
+        assert printed() == {"compiling", "[3.]"}
+    assert printed() == {"[3.]"}

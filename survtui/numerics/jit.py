@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -57,7 +58,8 @@ class _OnCompile(event.Listener):
 def _without_the_compiler(context: Any) -> Iterator[None]:
     """Numba imports its whole compiler before it looks in the cache, which doubles the start-up of a worker.
 
-    This puts that off until something is really compiled.
+    This puts that off until something is really compiled. It relies on Numba's internals, which is why
+    pyproject.toml has an upper bound on Numba's version.
     """
 
     def restore() -> None:
@@ -70,6 +72,36 @@ def _without_the_compiler(context: Any) -> Iterator[None]:
             yield
     finally:
         restore()
+
+
+class _CachedFiles:
+    """One kernel's files, with a checksum. Numba has none, and would raise on a damaged file or run what is in it."""
+
+    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
+        self._folder = folder
+        self._name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+        self._record = folder / f"{self._name}.crc"
+
+    def _files(self) -> list[Path]:
+        return sorted(self._folder.glob(f"{self._name}-*.nb[ic]"))
+
+    def _checksum(self) -> bytes:
+        return zlib.crc32(b"".join(path.read_bytes() for path in self._files())).to_bytes(4)
+
+    def _are_whole(self) -> bool:
+        try:
+            return self._record.read_bytes() == self._checksum()
+        except OSError:
+            return False
+
+    def discard_if_damaged(self) -> None:
+        if not self._are_whole():
+            for path in self._files():
+                path.unlink(missing_ok=True)
+
+    def record(self) -> None:
+        if not self._are_whole():
+            paths.write_atomic(self._record, self._checksum(), durable=False)
 
 
 def kernel(function: _Function) -> _Function:
@@ -88,9 +120,12 @@ def kernel(function: _Function) -> _Function:
             stack.enter_context(_without_the_compiler(dispatcher.targetctx))
             with suppress(OSError):  # a full disk or a file system without locks only costs the caching
                 fcntl.flock(stack.enter_context(open(f"{folder}/{function.__name__}.lock", "w")), fcntl.LOCK_EX)
+            files = _CachedFiles(Path(dispatcher.stats.cache_path), function)
             with suppress(OSError):
-                return load_or_compile(signature)
-            return load_or_compile(signature)  # compiled by now, though it could not be saved
+                files.discard_if_damaged()
+                load_or_compile(signature)
+                files.record()
+            return load_or_compile(signature)  # in memory by now, even if it could not be saved
 
     if folder is not None:
         dispatcher.compile = one_process_at_a_time
