@@ -96,7 +96,19 @@ def test_a_sample_can_be_fitted_without_its_latent_time_leaking_in():
     Path("sample.csv").write_text(printed)
     result = json.loads(command("fit", "sample.csv", "--json", "--model", "weibull").stdout)
     assert list(result["coef"]) == ["intercept", "x", "z"]
-    assert list(result) == ["model", "n", "events", "loglik", "coef", "se", "concordance", "notices", "scale"]
+    assert list(result) == [
+        "model",
+        "n",
+        "events",
+        "loglik",
+        "coef",
+        "se",
+        "lower",
+        "upper",
+        "concordance",
+        "notices",
+        "scale",
+    ]
 
 
 def test_fit_prints_groups_and_the_hazards_test_and_exports():

@@ -97,8 +97,8 @@ def test_the_summary_frame_and_the_dictionary(name):
     assert_same_table(fit.summary, expected)
     found = fit.to_dict()
     assert found["model"] == FITS[name][0]["model"]
-    for key in ("coef", "se"):
-        assert found[key] == pytest.approx(expected[key].to_dict(), rel=1e-6)
+    for key, column in {"coef": "coef", "se": "se", "lower": "coef_lower", "upper": "coef_upper"}.items():
+        assert found[key] == pytest.approx(expected[column].to_dict(), rel=1e-6)
     for key in {"n", "events", "loglik", "concordance", "scale", "shape"} & set(R[name]):
         assert found[key] == pytest.approx(R[name][key], rel=1e-6), key
 
@@ -146,5 +146,5 @@ def test_the_medians_and_curves_of_groups():
     assert survtui.fit(FILE).medians("b") == {group: R["curves"][group]["median"][0] for group in groups}
     written = pd.read_csv("out/kaplan_meier.csv")
     for group in groups:
-        expected = pd.DataFrame(R["curves"][group]["steps"]).fillna(0)  # R has no band where the curve is 0
+        expected = pd.DataFrame(R["curves"][group]["steps"])
         assert_same_table(written[written.group == group].reset_index(), expected)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from survtui.core.estimates import Estimate, p_of
-from survtui.core.fits import FitSummary, Ranks, TestsHazards
+from survtui.core.fits import ChiSquaredTest, FitSummary, Ranks, TestsHazards
 from survtui.core.rows import Rows
 from survtui.errors import Failure, InputError
 from survtui.evaluate.concordance import Concordance, concordance
@@ -119,21 +119,39 @@ class Fitted:
 
     @property
     def can_test_hazards(self) -> bool:
-        return isinstance(self.fitted, TestsHazards) and bool(self.coef)
+        return isinstance(self.fitted, TestsHazards) and 0 < len(self.coef) < self.events
+
+    @cached_property
+    def _hazards_tests(self) -> dict[str, ChiSquaredTest]:
+        if not self.can_test_hazards:
+            raise InputError(
+                "the proportional-hazards test needs a Cox model with a covariate, and more events than coefficients"
+            )
+        return self.fitted.hazards_test()
 
     def proportional_hazards(self) -> pd.DataFrame:
-        """For each term, the test that its effect is constant in time."""
-        if not self.can_test_hazards:
-            raise InputError("the proportional-hazards test needs a Cox model with at least one covariate")
-        return pd.DataFrame.from_dict(self.fitted.hazards_test(self.rows), orient="index").rename_axis("term")
+        """For each term, and for all together as `global`, the test that the effect is constant in time."""
+        tests = self._hazards_tests
+        return pd.DataFrame(tests.values(), index=pd.Index(tests, name="term"))
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, ph_test: bool = True) -> dict[str, Any]:
+        """What `survtui fit --json` prints. `lower` and `upper` are the 95% limits of the coefficients."""
         result: dict[str, Any] = {"model": self.model, "n": self.n, "events": self.events, "loglik": self.loglik}
-        result |= {"coef": self.coef, "se": self.se, "concordance": self.concordance, "notices": self.notices}
+        result |= {"coef": self.coef, "se": self.se}
+        result |= {"lower": self.summary.coef_lower.to_dict(), "upper": self.summary.coef_upper.to_dict()}
+        result |= {"concordance": self.concordance, "notices": self.notices}
+        if ph_test and self.can_test_hazards:
+            result["ph_test"] = {term: _as_json(test) for term, test in self._hazards_tests.items()}
         result |= self.described.details
         if self.selected is not None:
             result["selected"] = self.selected
         return result
+
+
+def _as_json(test: ChiSquaredTest) -> dict[str, float | None]:
+    if not test.df:  # JSON has no NaN
+        return {"chisq": None, "df": 0, "p": None}
+    return {"chisq": test.chi_squared, "df": test.df, "p": test.p}
 
 
 def _as_arrays(estimates: list[Estimate]) -> Estimate:

@@ -8,14 +8,12 @@ from survtui.analysis import tables, views
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.groups import curves_by_group
 from survtui.core.fits import HasDenseFit
-from survtui.errors import SurvtuiError
 
-_QUICK_TEST_CELLS = 200_000  # rows x columns, past which lifelines takes too long for the test to be run unasked
 _QUICK_DENSE_WORK = 1e9  # rows x columns x columns
 
 
 class FitResult(Fitted):
-    """Printing it gives the summary, the forest plot and the Kaplan-Meier curve."""
+    """Printing it gives the summary, the forest plot, the Kaplan-Meier curve and the test of hazards."""
 
     def kaplan_meier(self, group: str | None = None) -> pd.DataFrame:
         """The curve with its 95% band, for each value of the column `group`."""
@@ -29,24 +27,11 @@ class FitResult(Fitted):
         """A sparse fit next to the Cox model on every covariate."""
         return views.dense_and_sparse(self).as_text(80)
 
-    def usual_hazards_test(self, wanted: bool | None = None) -> tuple[pd.DataFrame | None, list[str]]:
-        """The proportional-hazards test if it is wanted, or unasked where it suits the fit. Also any notices."""
-        if wanted is None:
-            wanted = self.can_test_hazards and not self.described.is_penalised
-            if wanted and self.n * len(self.coef) > _QUICK_TEST_CELLS:
-                return None, ["The proportional-hazards test is slow on this much data. Add --ph-test to run it."]
-        if not wanted:
-            return None, []
-        try:
-            return self.proportional_hazards(), []
-        except SurvtuiError as error:
-            return None, [f"No proportional-hazards test: {error}."]
-
-    def export(self, folder: Path, group: str | None, hazards_test: pd.DataFrame | None) -> list[Path]:
+    def export(self, folder: Path, group: str | None = None, ph_test: bool = True) -> list[Path]:
         """Write the tables as CSV files."""
-        return tables.export(folder, self, self.kaplan_meier(group), hazards_test)
+        return tables.export(folder, self, self.kaplan_meier(group), ph_test)
 
-    def as_text(self, group: str | None = None, width: int = 80) -> str:
+    def as_text(self, group: str | None = None, width: int = 80, ph_test: bool = True) -> str:
         parts = []
         if self.uses_covariates:
             parts.append(views.summary(self))
@@ -55,6 +40,8 @@ class FitResult(Fitted):
         if isinstance(self.fitted, HasDenseFit) and self.n * len(self.rows.x) ** 2 <= _QUICK_DENSE_WORK:
             parts.append(views.dense_and_sparse(self))
         parts.append(views.curve(self.table, self.cohort, group))
+        if ph_test and self.can_test_hazards:
+            parts.append(views.hazards_test(self.proportional_hazards()))
         return "\n\n".join(part.as_text(width) for part in parts)
 
     def __str__(self) -> str:

@@ -66,8 +66,10 @@ def median_table(curves: Curves) -> list[list[str]]:
 
 
 def test_table(tests: pd.DataFrame) -> list[list[str]]:
-    rows = [[str(term), f"{row.chi_squared:.3f}", text.p_value(row.p)] for term, row in tests.iterrows()]
-    return [["Proportional hazards", "chi-squared", "p"], *rows]
+    table = [["Proportional hazards", "chi-squared", "df", "p"]]
+    for term, statistic, df, p in tests.itertuples():
+        table.append([term, f"{statistic:.3f}" if df else "–", str(df), text.p_value(p)])
+    return table
 
 
 def _with_error(result: Fitted, term: str) -> str:
@@ -95,18 +97,19 @@ def curve_frame(curves: Curves) -> pd.DataFrame:
     return pd.concat(parts).set_index("group")
 
 
-def export(folder: Path, result: Fitted, curves: pd.DataFrame, tests: pd.DataFrame | None) -> list[Path]:
-    frames = {"kaplan_meier": curves, "proportional_hazards": tests}
+def export(folder: Path, result: Fitted, curves: pd.DataFrame, ph_test: bool) -> list[Path]:
+    frames = {"kaplan_meier": curves}
+    if ph_test and result.can_test_hazards:
+        frames["proportional_hazards"] = result.proportional_hazards()
     if result.uses_covariates:
-        overall = {key: value for key, value in result.to_dict().items() if not isinstance(value, dict | list)}
+        overall = {key: value for key, value in result.to_dict(ph_test).items() if not isinstance(value, dict | list)}
         overall |= {"aic": result.aic, **dict(zip(("lr_statistic", "lr_p"), result.likelihood_ratio))}
         frames[f"{result.model}_coefficients"] = result.summary
         frames[f"{result.model}_fit"] = pd.DataFrame([overall]).set_index("model")
     folder.mkdir(parents=True, exist_ok=True)
     written = []
     for name, frame in frames.items():
-        if frame is not None:
-            rows = [[frame.index.name, *frame.columns], *frame.itertuples(name=None)]
-            written.append(folder / f"{name}.csv")
-            paths.write_atomic(written[-1], "".join(line(*row) for row in rows))
+        rows = [[frame.index.name, *frame.columns], *frame.itertuples(name=None)]
+        written.append(folder / f"{name}.csv")
+        paths.write_atomic(written[-1], "".join(line(*row) for row in rows))
     return written

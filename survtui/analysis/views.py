@@ -60,5 +60,5 @@ def dense_and_sparse(sparse: Fitted) -> FitView:
 
 
 def hazards_test(tests: pd.DataFrame) -> FitView:
-    advice = "A small p says that the term's effect changes with time (lifelines' test)."
+    advice = "A small p says that the term's effect changes with time."
     return FitView([advice], tables.test_table(tests))

@@ -16,13 +16,15 @@ from survtui.text import printable
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    _replace_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a log in another encoding may lose a ±, but not the run
     try:
         status = survtui.main(prog_name="survtui", standalone_mode=False) or 0
         sys.stdout.flush()
     except click.ClickException as error:
-        error.show()
+        with suppress(OSError):
+            error.show()
         status = error.exit_code
     except (click.Abort, KeyboardInterrupt):
         status = 130
@@ -34,3 +36,10 @@ def main() -> None:
         status = getattr(error, "exit_status", 1)
     # Everything is saved by now, and tearing down NumPy and Numba would take longer than a small job does.
     os._exit(status)
+
+
+def _replace_closed_streams() -> None:
+    """Otherwise the next file that is opened would take the stream's number, and get what is printed."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115

@@ -54,30 +54,26 @@ class _FitCommand(click.Command):
 @click.option("--covariates", metavar="A,B", callback=_names, help="By default every other column.")
 @click.option("--categorical", metavar="A,B", callback=_names, help="Numeric columns to read as levels.")
 @click.option("--group", metavar="COL", help="Draw a Kaplan-Meier curve for each value of this column.")
-@click.option("--ph-test/--no-ph-test", default=None, help="The proportional-hazards test. By default on small data.")
+@click.option("--ph-test/--no-ph-test", default=True, help="Whether a Cox model gets the test of proportional hazards.")
 @click.option(
     "--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Also write the tables as CSV."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def fit(data: str, group: str | None, ph_test: bool | None, to: Path | None, as_json: bool, **options: Any) -> None:
+def fit(data: str, group: str | None, ph_test: bool, to: Path | None, as_json: bool, **options: Any) -> None:
     """Fit one model to a data file and print its summary.
 
     DATA is a CSV, TSV, Excel or Stata file, or example:sparse, example:rossi, example:gbsg2 or example:lung.
     """
-    from survtui.analysis import fitting, views
+    from survtui.analysis import fitting
     from survtui.numerics.jit import when_compiling
 
     when_compiling(announce_compiling)
     options["model"] = options["model"].lower()
     result = fitting.fit(data, **{name: value for name, value in options.items() if value is not None})
     notice(*result.notices)
-    width = min(100, shutil.get_terminal_size().columns) - 1
-    show(json.dumps(result.to_dict(), indent=2) if as_json else result.as_text(group, width))
-    if as_json and not to:
-        return
-    tests, notices = result.usual_hazards_test(ph_test)
-    notice(*notices)
-    if tests is not None and not as_json:
-        show("", views.hazards_test(tests).as_text(width))
-    if to:
-        notice(*(f"Wrote {path}" for path in result.export(to, group, tests)))
+    if to:  # first, because whoever reads the output may not stay for all of it
+        notice(*(f"Wrote {path}" for path in result.export(to, group, ph_test)))
+    if as_json:
+        show(json.dumps(result.to_dict(ph_test), indent=2))
+    else:
+        show(result.as_text(group, min(100, shutil.get_terminal_size().columns) - 1, ph_test))

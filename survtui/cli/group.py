@@ -1,7 +1,8 @@
 """The command group, the options that several commands share, and opening the app."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,19 @@ import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from survtui import __version__, limits
-from survtui.errors import InputError
+from survtui.errors import InputError, SurvtuiError, explain
 from survtui.text import unknown
+
+
+@contextmanager
+def _before_click_sees_it() -> Iterator[None]:
+    """Click takes a reader that has had enough for a failure, and the early end of any file for Ctrl+D."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise click.exceptions.Exit(0) from None
+    except EOFError as error:
+        raise SurvtuiError(explain(error)) from None
 
 
 class _Group(click.Group):
@@ -20,7 +32,12 @@ class _Group(click.Group):
         own = (*self.commands, "--help", "-h", "--version")
         if not context.resilient_parsing and (not arguments or arguments[0] not in own):
             arguments = ["open", *arguments]
-        return super().parse_args(context, arguments)
+        with _before_click_sees_it():
+            return super().parse_args(context, arguments)
+
+    def invoke(self, context: click.Context) -> Any:
+        with _before_click_sees_it():
+            return super().invoke(context)
 
 
 @click.group(

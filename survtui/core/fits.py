@@ -122,10 +122,16 @@ class HasDenseFit(Protocol):
         """The same model with every term, for one that selects."""
 
 
+class ChiSquaredTest(NamedTuple):
+    chi_squared: float
+    df: int
+    p: float
+
+
 @runtime_checkable
 class TestsHazards(Protocol):
-    def hazards_test(self, train: "Rows") -> dict[str, dict[str, float]]:
-        """For each term, the figures of the test that its effect is constant in time."""
+    def hazards_test(self) -> dict[str, ChiSquaredTest]:
+        """For each term, and for all together as `global`, the test that the effect is constant in time."""
 
 
 class Mechanism(NamedTuple):

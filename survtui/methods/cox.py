@@ -6,10 +6,10 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.estimates import NOT_SELECTED, Estimand, Estimate
-from survtui.core.fits import Context, FitSummary, Likelihood, Mechanism
+from survtui.core.fits import ChiSquaredTest, Context, FitSummary, Likelihood, Mechanism
 from survtui.core.rows import Rows
 from survtui.methods.convergence import dropped_error, require_settled
-from survtui.methods.hazards_test import hazards_test
+from survtui.methods.hazards_test import HazardsTest
 from survtui.methods.proportional import ProportionalHazards, efron_weight
 from survtui.numerics import newton
 from survtui.numerics.linear import linear_predictor
@@ -74,8 +74,13 @@ class CoxFit(ProportionalHazards):
             dropped=[names[column] for column in self._columns_in(newton.DROPPED)],
         )
 
-    def hazards_test(self, train: Rows) -> dict[str, dict[str, float]]:
-        return hazards_test(train, self._columns_in(newton.ESTIMATED), self.coef)
+    def hazards_test(self) -> dict[str, ChiSquaredTest]:
+        test = HazardsTest(self._x[self._states == newton.ESTIMATED], self.training_risk(), self.trained_on, self.efron)
+        terms = np.searchsorted(self.design.starts, self._columns_in(newton.ESTIMATED), side="right") - 1
+        tests = {self.design.terms[term].name: test.of(np.flatnonzero(terms == term)) for term in np.unique(terms)}
+        if "global" in tests:  # a covariate of that name
+            tests["`global`"] = tests.pop("global")
+        return {**tests, "global": test.of(np.arange(len(terms)))}
 
     def mechanism(self) -> Mechanism:
         return Mechanism(self.piecewise_baseline(), self.centre, self.coef)

@@ -33,11 +33,11 @@ class Curve:
         return self._padded[np.searchsorted(self.times, times, side="left")]
 
     def band(self) -> tuple[Array, Array]:
-        """Pointwise 95% limits: Greenwood's variance on the log(-log) scale."""
+        """Pointwise 95% limits: Greenwood's variance on the log(-log) scale. NaN where the curve is 0."""
         with np.errstate(all="ignore"):
             greenwood = np.cumsum(self.events / (self.at_risk * (self.at_risk - self.events)))
             power = np.exp(Z_95 * np.sqrt(greenwood) / -np.log(self.survival))
-            return np.nan_to_num(self.survival**power), np.nan_to_num(self.survival ** (1 / power))
+            return self.survival**power, self.survival ** (1 / power)
 
     def median(self, heights: Array | None = None) -> float | None:
         """Where the curve, or one side of its band, reaches one half. On a plateau there, its midpoint."""

@@ -1,7 +1,7 @@
 """What the helper process does for the Data screen."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -32,10 +32,6 @@ def _read(file: str, modified: int) -> pd.DataFrame:
 class _Fit:
     settings: dict[str, Any]
     result: FitResult
-
-    @cached_property
-    def hazards_test(self) -> pd.DataFrame:
-        return self.result.proportional_hazards()
 
 
 class _Analysis:
@@ -126,13 +122,11 @@ def hazards_test(choices: DataChoices) -> FitView:
     fit = _fit(choices, choices.model)
     if not fit.result.can_test_hazards:
         fit = _fit(choices, DEFAULT_MODEL)
-    return views.hazards_test(fit.hazards_test)
+    return views.hazards_test(fit.result.proportional_hazards())
 
 
 def export(choices: DataChoices, to: Path) -> list[Path]:
-    result = _fit(choices, choices.model).result
-    tests, _ = result.usual_hazards_test()
-    return result.export(to, choices.group, tests)
+    return _fit(choices, choices.model).result.export(to, choices.group)
 
 
 def comparison_study(choices: DataChoices) -> str:
