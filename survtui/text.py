@@ -52,7 +52,7 @@ def with_error(value: float, error: float) -> str:
         return number(value, 3)
     if not abs(value) < 1e7:
         return f"{value:.2e} ±{error:.0e}"
-    decimals = min(6, max(0, math.ceil(-math.log10(error) + 0.3))) if 0 < error < math.inf else 3
+    decimals = min(6, max(0, math.ceil(-math.log10(error) + 0.3))) if 1e-14 < error < math.inf else 3
     decimals = max(decimals, 3 if abs(value) <= 1 else 1)
     return f"{value:.{decimals}f} ±{error:.{decimals}f}"
 

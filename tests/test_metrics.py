@@ -74,7 +74,9 @@ def test_each_measure_has_its_exact_value_and_its_mcse_matches_its_spread():
     rng, found = np.random.default_rng(0), []
     for _ in range(1500):
         reference, se = rng.normal(0.3, 0.2, 300), 0.2 * np.sqrt(rng.chisquare(30, 300) / 30)
-        estimates = Estimate(reference + rng.normal(0.05, 0.1, 300), se).completed(Estimand("x", "x"))
+        estimates = Estimate(reference + rng.normal(0.05, 0.1, 300), se, *np.full((4, 300), np.nan)).completed(
+            Estimand("x", "x")
+        )
         found.append({name: measured(measure, estimates, Estimate(reference)) for name, measure in MEASURES.items()})
 
     def within_interval(gap):

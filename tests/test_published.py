@@ -33,7 +33,10 @@ def test_morris_agrees_with_the_published_run():
     both = results.summary.merge(theirs, left_on=["time_shape", "method", "stat"], right_on=["gamma", "method", "stat"])
     assert len(both) == 52
     assert (abs(both.est_x - both.est_y) < 3.5 * np.hypot(both.mcse_x, both.mcse_y)).all()
-    assert ",".join(results.estimates) == "scenario,time_shape,rep,method,term,true,estimate,se,status,message"
+    assert (
+        ",".join(results.estimates)
+        == "scenario,time_shape,rep,method,term,true,estimate,se,status,message,lower,upper,z,p"
+    )
 
 
 def test_deepsurv_comes_close_to_the_truth_where_cox_sees_nothing():

@@ -36,8 +36,8 @@ def test_ph_acts_on_the_hazard_and_aft_on_the_time(estimation, prediction):
 
 
 def test_the_laws_are_given_with_their_settings(estimation, prediction):
-    assert line_of(estimation, "x:").endswith("law = normal; mean = 0; sd = 1.")
-    assert line_of(estimation, "z:").endswith("law = bernoulli; p = 0.08.")
+    assert line_of(estimation, "x: law").endswith("law = normal; mean = 0; sd = 1.")
+    assert line_of(estimation, "z: law").endswith("law = bernoulli; p = 0.08.")
     assert "law = weibull; shape = 1.5. S(t) = exp(-(t / scale)^shape)" in line_of(estimation, "Event times:")
     assert "law = lognormal; meanlog varies; sdlog = 0.8. log T is normal." in line_of(prediction, "Event times:")
 
@@ -61,7 +61,7 @@ def test_the_sizes_are_those_of_the_study(estimation, prediction):
 
 def test_the_aim_is_the_description_or_else_the_methods(estimation, prediction):
     assert "### Aims\n\nDoes adjusting for z matter?\n" in estimation
-    assert "### Aims\n\nTo compare full, short, weibull, blind.\n" in prediction
+    assert "### Aims\n\nTo assess full, short, weibull, blind.\n" in prediction
 
 
 def test_each_method_has_its_own_model_and_terms(prediction):

@@ -71,7 +71,7 @@ def test_the_truth_ranks_best_when_curves_cross():
     values = replicate_values(loaded("truth_time_varying"), 20)
     assert values["truth harrell_c"].mean() >= values["cox harrell_c"].mean() - 1e-9 > 0.53
     preset = survtui.load_study("non-proportional", {"evaluate.metrics": ["uno_c"]})
-    assert replicate_values(preset, 20)["truth uno_c"].mean() == pytest.approx(0.826, abs=0.008)  # by quadrature
+    assert replicate_values(preset, 20)["truth uno_c"].mean() == pytest.approx(0.828, abs=0.008)  # by quadrature
 
 
 def test_weighted_metrics_are_right_under_dependent_censoring():

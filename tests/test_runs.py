@@ -230,7 +230,9 @@ def test_the_released_run_folder_and_study_file_open_whole():
     shutil.copytree(DATA / "format-1", "old")
     command("export", "old", "--to", "now")
     for name in ("summary", "replicates", "estimates", "scenarios"):
-        pd.testing.assert_frame_equal(pd.read_csv(f"now/{name}.csv"), pd.read_csv(f"old/{name}.csv"), rtol=1e-12)
+        now, then = pd.read_csv(f"now/{name}.csv"), pd.read_csv(f"old/{name}.csv")
+        pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then, rtol=1e-12)
+    assert "Data-generating mechanism" in Path(command("report", "old", "--to", "old.md").stdout.strip()).read_text()
     assert len(survtui.load_study("old/study.toml").scenarios) == 4
 
 

@@ -69,7 +69,7 @@ def assert_tables_show(tables, summary):
         for row in rows:
             levels = tuple(map(float, row[: len(factors)]))
             for heading, cell in zip(headings, row, strict=True):
-                if heading not in (*factors, "horizon", "published"):
+                if heading not in (*factors, "horizon", "true", "published"):
                     shown[levels, heading] = cell
     assert len(shown) == len(summary)
     for _, row in summary.iterrows():
@@ -128,6 +128,11 @@ def test_a_timed_metric_shows_its_horizon(tmp_path_factory):
     headings, *rows = printed_table(finished_run(tmp_path_factory, PREDICTION), "brier")
     assert [row[headings.index("horizon")] for row in rows] == ["0.75"] * 4
     assert "published" not in headings
+
+
+def test_an_estimand_shows_its_true_value(tmp_path_factory):
+    headings, *rows = printed_table(finished_run(tmp_path_factory, ESTIMATION), "bias", "x")
+    assert [row[headings.index("true")] for row in rows] == ["0.7"] * 2
 
 
 def test_failures_are_counted_by_method_and_cause(tmp_path_factory):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import integrate, stats
-from support import DATA, replicate_values, study
+from support import DATA, command, replicate_values, study, study_file
 
 import survtui
 from survtui.engine.checks import check_study
@@ -96,6 +96,7 @@ def test_a_typed_value_must_be_the_conditional_or_the_marginal_one():
         ({"of": "x", "measure": "rmst", "at": 1}, "0s and 1s"),
         ({"of": "z", "measure": "rmst"}, "it.at: is required"),
         ({"of": "z", "at": 2}, "does not apply"),
+        ({"of": "z", "measure": "rmst", "at": 9}, "9 is past the end of follow-up at 5"),
         ({"of": "w"}, 'unknown term "w"'),
         ({"off": "z"}, 'Did you mean "of"'),
         ([1], 'must be "auto"'),
@@ -103,7 +104,7 @@ def test_a_typed_value_must_be_the_conditional_or_the_marginal_one():
 )
 def test_bad_estimands_are_named(estimand, message):
     with pytest.raises(StudyError, match=message):
-        check_study(with_estimand(estimand, {}))
+        check_study(with_estimand(estimand, {"censoring.end": 5}))
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_many_covariates_give_the_truth_of_their_sum(count):
     "changes",
     [
         {"time.risk": "x - z*(t > 0.5)", "censoring": None},
-        {"time.frailty": 1, "time.cure": 0.2, "censoring": {"law": "exponential", "time": 2, "risk": "x + z"}},
+        {"time.frailty": 1, "time.cure": 0.2, "censoring": {"law": "exponential", "time": 2, "risk": "z"}},
         {**LOGNORMAL, "covariates.z.p": 0.2, "censoring": {"law": "fixed", "fraction": 0.5}},
     ],
 )
@@ -169,6 +170,31 @@ def test_confounding_does_not_enter_the_truth():
         assert truth(estimand, {"censoring": {"end": 2}, "covariates.z.p": "expit(2*x)"}) == pytest.approx(
             plain, abs=2e-4
         )
+
+
+def test_informative_censoring_does_not_enter_the_truth():
+    censoring = {"law": "exponential", "time": 1, "risk": "1.5*x*z"}
+    assert truth({"of": "z", "marginal": True}, {"time.risk": "x", "censoring": censoring}) == pytest.approx(
+        0, abs=1e-6
+    )
+
+
+def test_tables_say_what_an_estimand_is_given_and_who_does_not_aim_at_it():
+    changes = {
+        "covariates.u": {"law": "normal", "latent": True},
+        "covariates.m": {"expression": "z + u"},
+        "time": {"law": "exponential", "effect": "ph", "risk": "x + 0.5*m", "frailty": 0.2, "cure": 0.1},
+        "methods": {"adjusted": {"model": "cox"}, "crude": {"model": "cox", "terms": ["z"]}},
+        "evaluate": {"estimate": {"z": "auto", "all": {"of": "z", "marginal": True, "null": 1.3}}},
+    }
+    printed = command("run", study_file(changes)).stdout
+    for words in (
+        "with its effect through m, given the unobserved u, frailty, among those who are not cured",
+        "aims at another ratio, even in a trial: crude.",
+        "aims at a conditional ratio instead: adjusted.",
+        "against 1.3, which is a ratio of 3.67.",
+    ):
+        assert words in printed
 
 
 def test_trial_power_agrees_with_r():

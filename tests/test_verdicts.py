@@ -119,13 +119,13 @@ def test_the_coverage_nearest_to_95_percent_is_starred(estimation):
 @pytest.mark.parametrize("metric", ["support_size", "spread_None"])
 def test_a_metric_without_a_better_end_has_no_star_and_no_verdict(prediction, metric):
     lines = prediction.section(metric)
-    assert len(lines) == 2 and starred(lines) == []
+    assert starred(lines) == [] and not any("best" in line for line in lines)
 
 
 @pytest.mark.parametrize("stat", ["power", "empse", "modelse", "relerror"])
 def test_a_measure_that_a_wrong_model_can_win_has_no_star(estimation, stat):
     lines = estimation.section(stat, "x3")
-    assert starred(lines) == [] and "is best" not in lines[-1]
+    assert starred(lines) == [] and not any("best" in line for line in lines)
 
 
 @pytest.mark.parametrize(("metric", "sign"), [("harrell_c", 1), ("brier", -1)])
@@ -156,7 +156,7 @@ def test_a_star_needs_a_lead_beyond_its_paired_interval(tmp_path_factory):
         else:
             expected.append([])
     assert ["x1"] in expected and ["x2"] in expected and [] in expected
-    headings, *lines = run.section("harrell_c")
+    headings, *lines, _ = run.section("harrell_c")  # the last line is a note
     assert [starred([headings, line]) for line in lines] == expected
 
 

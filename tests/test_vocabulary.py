@@ -55,7 +55,8 @@ def test_a_format_1_metric_named_selected_is_told_from_the_selection():
         ["a", "", "x", "estimate"],
         ["a", "", "", "selected"],
     ]
-    [layout] = format_1.upgraded({"layouts": [{"columns": columns, "selections": [["a", ["x"]]]}]})["layouts"]
+    content = {"layouts": [{"columns": columns, "selections": [["a", ["x"]]]}], "scenarios": [], "metrics": {}}
+    [layout] = format_1.upgraded(content)["layouts"]
     assert [column[0] for column in layout["columns"]] == [Kind.CENSORED, Kind.METRIC, Kind.ESTIMATE, Kind.SELECTION]
 
 

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from survtui.core.columns import Layout
+from survtui.core.estimates import CURVE_MEASURES
 from survtui.engine import provenance
 from survtui.engine.checks import layouts_of
 from survtui.results.precision import UNSEEN_VALUES
-from survtui.store.manifest import Manifest, ScenarioInfo
+from survtui.store.manifest import EstimandInfo, Manifest, ScenarioInfo
 from survtui.study.catalog import METRICS, Metric
+from survtui.study.estimand_words import caveats_on, meaning_of
 from survtui.study.loading import Study
-from survtui.study.scenario import Scenario
-from survtui.text import listing
+from survtui.study.scenario import Scenario, WantedTruth
+
+_MOST_MEANINGS = 4  # of an estimand that factors change
 
 
 def identity_of(study: Study) -> str:
@@ -50,12 +53,19 @@ def _metric_info(metric: Metric) -> dict[str, Any]:
     return {**traits, "predicts": metric.needs_test_rows}
 
 
-def _estimands_in_words(study: Study) -> dict[str, str]:
-    meanings: dict[str, dict[str, None]] = {}
+def _estimand_infos(study: Study) -> dict[str, EstimandInfo]:
+    found: dict[str, list[tuple[Scenario, WantedTruth]]] = {}
     for scenario in study.scenarios:
         for wanted in scenario.estimands:
-            meanings.setdefault(wanted.estimand.name, {})[wanted.describe()] = None
-    return {name: listing(words, 3) for name, words in meanings.items()}
+            found.setdefault(wanted.estimand.name, []).append((scenario, wanted))
+    return {
+        name: EstimandInfo(
+            meaning="; or ".join(list(dict.fromkeys(meaning_of(*use) for use in uses))[:_MOST_MEANINGS]),
+            caveats=list(dict.fromkeys(caveat for use in uses for caveat in caveats_on(*use)))[:_MOST_MEANINGS],
+            is_log_ratio=all(wanted.estimand.measure not in CURVE_MEASURES for _, wanted in uses),
+        )
+        for name, uses in found.items()
+    }
 
 
 def manifest_of(study: Study) -> Manifest:
@@ -85,7 +95,7 @@ def manifest_of(study: Study) -> Manifest:
             for method in scenario.methods
         },
         metrics={name: _metric_info(METRICS[name]) for name in evaluate.metrics},
-        estimands=_estimands_in_words(study),
+        estimands=_estimand_infos(study),
         compare=evaluate.compare,
         published=study.published.model_dump() if study.published else None,
         layouts=list(places),

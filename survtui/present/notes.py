@@ -1,5 +1,6 @@
 """What a reader must know to read one table rightly."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from survtui import text
@@ -35,10 +36,15 @@ def _on_estimand(manifest: Manifest, stat: Stat, infos: list[ScenarioInfo]) -> I
         origin = "typed in some scenarios"
         if len(is_typed) == 1:
             origin = "typed" if True in is_typed else "worked out"
-        yield f"{stat.term} is {manifest.estimands[stat.term]}. Its true value was {origin}."
+        yield f"{stat.term} is {manifest.estimands[stat.term].meaning}. Its true value was {origin}."
+        if stat.ideal is not None:
+            yield from manifest.estimands[stat.term].caveats
     if stat.stat == "power" and infos:
         sides = " or ".join(dict.fromkeys(_SIDES[info.side] for info in infos))
-        null = _span((info.nulls.get(stat.term, 0) for info in infos), ".4g")
+        nulls = [info.nulls.get(stat.term, 0) for info in infos]
+        null = _span(nulls, ".4g")
+        if any(nulls) and manifest.estimands[stat.term].is_log_ratio:
+            null += f", which is a ratio of {_span((math.exp(min(each, 700)) for each in nulls), '.3g')}"
         yield f"Tests are {sides} at the level {_span((info.alpha for info in infos), 'g')}, against {null}."
 
 

@@ -21,7 +21,7 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
     varied = {key for factor in study.factors for key in factor.varied_keys()}
     yield Heading(2, "Methods")
     yield Heading(3, "Aims")
-    yield Paragraph(study.description or f"To compare {text.listing(results.manifest.methods, 100)}.")
+    yield Paragraph(study.description or f"To assess {text.listing(results.manifest.methods, 100)}.")
 
     yield Heading(3, "Data-generating mechanism")
     yield from _simulated(first, varied) if first.time else _resampled(first, varied)
@@ -60,16 +60,16 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
 
 
 def _estimand(results: Results, name: str) -> str:
-    values = sorted({value for scenario in results.scenarios if (value := scenario.true_value(name)) is not None})
+    values = [text.number(scenario.true_value(name)) for scenario in results.scenarios]
     origin = "as typed" if name in results.manifest.scenarios[0].true else "worked out from the mechanism"
-    true = text.listing(map(text.number, values), 6) or "not known yet"
-    return f"{name}: {results.manifest.estimands[name]}. Its true value, {origin}, is {true}."
+    true = values[0] if len(set(values)) == 1 else "in the tables, for each scenario"
+    return f"{name}: {results.manifest.estimands[name].meaning}. Its true value, {origin}, is {true}."
 
 
 def _settings(table: Table, where: Key, varied: set[Key], *left_out: str) -> str:
     shown = []
     for name, value in table:
-        if name in left_out:
+        if name in left_out or value is False:
             continue
         if (*where, name) in varied:
             shown.append(f"{name} varies")
@@ -151,6 +151,8 @@ def _performance(scenario: Scenario) -> Iterator[Part]:
     items = [f"{METRICS[name].title}: {METRICS[name].help}" for name in scenario.evaluate.metrics]
     if "auc_median" in scenario.evaluate.metrics and scenario.evaluate.compare:
         items.append("DeLong's paired test of two ROC areas: its mean p-value, and how often p < 0.05.")
+    if any(METRICS[name].timed for name in scenario.evaluate.metrics) and scenario.evaluate.horizon is None:
+        items.append("The horizon is each scenario's median time of the events that are observed.")
     if scenario.evaluate.estimate:
         items.append(
             f"For each estimand: {'; '.join(measure.title for measure in MEASURES.values() if not measure.paired)}."

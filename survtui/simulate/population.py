@@ -56,9 +56,11 @@ class Population:
         return float(self.survival(times.ravel()) @ (half_widths * _WEIGHTS).ravel())
 
     def follow_up(self, edges: Array) -> tuple[Array, Array]:
-        """In each interval: the share of the population that is seen to have the event, and the share at risk."""
-        survival = self._events.survival(self._values, edges)
-        followed = self._censoring.survival(self._values, (edges[:-1] + edges[1:]) / 2)
-        events = (survival[:, :-1] - survival[:, 1:]) * followed
-        at_risk = (survival[:, :-1] + survival[:, 1:]) / 2 * followed
-        return self._weights @ events, self._weights @ at_risk
+        """In each interval: the share of the population that is seen to have the event, and the share at risk.
+
+        Follow-up is taken as independent of the event time, or informative censoring would pass for an effect.
+        """
+        survival, middles = self.survival(edges), (edges[:-1] + edges[1:]) / 2
+        followed = self._censoring.survival(self._values, middles)
+        followed = self._weights @ followed if len(followed) > 1 else followed[0]
+        return -np.diff(survival) * followed, (survival[:-1] + survival[1:]) / 2 * followed

@@ -14,7 +14,9 @@ def upgraded(content: dict[str, Any]) -> dict[str, Any]:
         for name, metric in content["metrics"].items()
     }
     estimands = {
-        term: f"the log hazard ratio of {term}" for scenario in content["scenarios"] for term in scenario["true"]
+        term: [f"the log hazard ratio of {term}", [], True]
+        for scenario in content["scenarios"]
+        for term in scenario["true"]
     }
     changes = {"layouts": layouts, "scenarios": scenarios, "metrics": metrics, "estimands": estimands}
     return {**content, **changes, "format": 2, "unseen_values": 0}

@@ -23,6 +23,12 @@ class ScenarioInfo(NamedTuple):
     is_uncensored: bool  # whether the weighted metrics are scored on the uncensored times
 
 
+class EstimandInfo(NamedTuple):
+    meaning: str
+    caveats: list[str]
+    is_log_ratio: bool
+
+
 @dataclass
 class Manifest:
     name: str
@@ -40,7 +46,7 @@ class Manifest:
     factors: list[str]
     methods: dict[str, dict[str, Any]]
     metrics: dict[str, dict[str, Any]]
-    estimands: dict[str, str]  # each one in words
+    estimands: dict[str, EstimandInfo]
     compare: list[list[str]]
     published: dict[str, Any] | None
     layouts: list[Layout] = field(repr=False)
@@ -66,4 +72,5 @@ class Manifest:
             for layout in content["layouts"]
         ]
         scenarios = [ScenarioInfo(**scenario) for scenario in content["scenarios"]]
-        return cls(**{**content, "layouts": layouts, "scenarios": scenarios})
+        estimands = {name: EstimandInfo(*info) for name, info in content["estimands"].items()}
+        return cls(**{**content, "layouts": layouts, "scenarios": scenarios, "estimands": estimands})

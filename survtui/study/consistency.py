@@ -1,5 +1,6 @@
 """Rules that span several tables of a scenario."""
 
+import math
 from typing import Any
 
 from survtui import limits
@@ -89,8 +90,15 @@ def _check_estimands(scenario: Scenario) -> None:
 
 
 def check_every_method_is_scored(scenario: Scenario) -> None:
-    """A method that is on no table would look as if it had been left out."""
+    """A method that is on no table would look as if it had been left out, and one that must fail is a mistake."""
+    end = scenario.censoring.end or math.inf
     for method in scenario.methods:
+        for estimand, _ in method.targets:
+            if estimand.at and estimand.at > end and not method.model.finds_its_terms:
+                problem = (
+                    f"{estimand.at:g} is past the end of follow-up at {end:g}, so {method.label} cannot estimate it"
+                )
+                raise StudyError(f"evaluate.estimate.{estimand.name}.at", problem)
         if _is_scored(scenario, method):
             continue
         metrics = [name for name, metric in METRICS.items() if metric.needs in method.model.outputs]

@@ -36,11 +36,6 @@ class WantedTruth(NamedTuple):
     typed: float | None
     is_checked: bool  # against the mechanism; otherwise it is a reference value, taken as given
 
-    def describe(self) -> str:
-        if self.is_checked and self.typed is not None:  # it may be the conditional value or the marginal one
-            return f"the log hazard ratio of {self.estimand.of}"
-        return self.estimand.describe()
-
 
 class Target(NamedTuple):
     """An estimand that a method answers, and the column of its design that stands for it."""

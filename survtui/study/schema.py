@@ -92,7 +92,9 @@ class Evaluate(Table):
     side: Literal["two", "benefit", "harm"] = setting(
         "two", "Tests reject on both sides, or only for later events when the term is 1, or only for earlier."
     )
-    horizon: float | None = setting(None, "The time that timed metrics use. By default the median event time.", gt=0)
+    horizon: float | None = setting(
+        None, "The time that timed metrics use. By default the median observed event time.", gt=0
+    )
     precision: float | None = setting(
         None, "Stop a scenario once every method's first metric, or bias, has this MCSE.", gt=0
     )
