@@ -3,9 +3,14 @@
 from pkgutil import resolve_name
 
 import numpy as np
+import pandas as pd
 import pytest
 from outputs import PROBE, PROBED_ROWS, finished_run, probed, probes
 from sksurv.util import Surv
+from support import command, replicate_values, study, study_file
+
+from survtui.engine.checks import check_study
+from survtui.errors import StudyError
 
 HORIZON = 0.8
 COVARIATES = ["x", "z"]
@@ -13,6 +18,13 @@ FOREST = {"n_estimators": 10, "min_samples_leaf": 10, "random_state": 0}
 LIFELINES = {
     "cox": {"model": "lifelines.CoxPHFitter"},
     "spline": {"model": "lifelines.CoxPHFitter", "baseline_estimation_method": "spline", "n_baseline_knots": 2},
+    "stratified": {"model": "lifelines.CoxPHFitter", "strata": "z"},
+    "stratified_spline": {
+        "model": "lifelines.CoxPHFitter",
+        "baseline_estimation_method": "spline",
+        "n_baseline_knots": 2,
+        "strata": ["z"],
+    },
     "weibull": {"model": "lifelines.WeibullAFTFitter"},
     "lognormal": {"model": "lifelines.LogNormalAFTFitter"},
     "loglogistic": {"model": "lifelines.LogLogisticAFTFitter"},
@@ -28,7 +40,10 @@ SKSURV_CURVES = {
     "survival_forest": {"model": "sksurv.ensemble.RandomSurvivalForest", **FOREST},
     "boosted": {"model": "sksurv.ensemble.GradientBoostingSurvivalAnalysis", **FOREST},
 }
-SKSURV_RANKS = {"ranking_svm": {"model": "sksurv.svm.FastSurvivalSVM"}}
+SKSURV_RANKS = {
+    "ranking_svm": {"model": "sksurv.svm.FastSurvivalSVM"},
+    "small_forest": {"model": "sksurv.ensemble.RandomSurvivalForest", "low_memory": True, **FOREST},
+}
 # What these predict is a time, which runs the other way.
 SKSURV_TIMES = {
     "ipc_ridge": {"model": "sksurv.linear_model.IPCRidge"},
@@ -74,7 +89,7 @@ def test_survival_is_that_of_lifelines(run, sample, method):
     if method == "aalen":  # a step function, which is not bound to stay below 1
         expected = fitter.predict_survival_function(test[COVARIATES]).loc[:HORIZON].iloc[-1].clip(0, 1)
     else:
-        expected = fitter.predict_survival_function(test[COVARIATES], times=[HORIZON]).iloc[0]
+        expected = fitter.predict_survival_function(test[COVARIATES], times=[HORIZON]).iloc[0][test.index]
     np.testing.assert_allclose(probed(run, method, "survival"), expected, atol=1e-6)
 
 
@@ -92,3 +107,63 @@ def test_a_regressors_risk_is_minus_its_log_time_and_it_has_no_curve(run, sample
     fitted = estimator(method).fit(train[COVARIATES], np.log(train.time))
     np.testing.assert_allclose(probed(run, method, "risk"), -fitted.predict(test[COVARIATES]), atol=1e-6)
     assert set(run.csv("replicates").query("method == @method").metric) == set(probes("risk"))
+
+
+@pytest.mark.parametrize("method", SKSURV_RANKS | SKSURV_TIMES)
+def test_settings_that_give_no_curve_are_not_asked_for_one(run, method):
+    assert set(run.csv("replicates").query("method == @method").metric) == set(probes("risk"))
+
+
+def test_strata_of_several_levels_score_like_the_true_model_and_have_no_coefficient():
+    changes = {
+        "data.n": 600,
+        "covariates.site": {"law": "categorical", "levels": ["a", "b", "c"]},
+        "time.risk": "0.7*x + 1.5*(site == 'b') - 1.5*(site == 'c') - 0.5*z",
+        "methods": {"cox": {"model": "cox"}, "by": {"model": "lifelines.CoxPHFitter", "strata": ["site", "z"]}},
+        "evaluate": {"metrics": ["harrell_c", "ibs"], "estimate": {"x": "auto", "z": "auto"}},
+    }
+    values = replicate_values(study(changes), 2)
+    assert not values["reasons"] and "by z value" not in values
+    for column in ("harrell_c", "ibs", "x value"):
+        np.testing.assert_allclose(values[f"by {column}"], values[f"cox {column}"], atol=0.04)
+
+
+def test_a_low_variance_is_no_failure_but_separation_is():
+    methods = {name: {"model": "lifelines.CoxPHFitter", "terms": [name]} for name in ("x", "x/1000")}
+    values = replicate_values(study({"methods": methods}), 2)
+    assert not values["reasons"]
+    np.testing.assert_allclose(values["x/1000 harrell_c"], values["x harrell_c"])
+    separated = study({"methods": {"cox": LIFELINES["cox"]}, "time.risk": "-30*z", "censoring": {"end": 5}})
+    assert {status for status, _ in replicate_values(separated, 2)["reasons"]} == {"not_converged"}
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "words"),
+    [
+        ("sklearn.linear_model.MultiTaskLassoCV", {}, "several outcomes"),
+        ("sklearn.ensemble.StackingRegressor", {"estimators": ["a"]}, "only a plugin"),
+        ("sklearn.ensemble.VotingRegressor", {}, "only a plugin"),
+        ("sklearn.linear_model.GammaRegressor", {}, "log time"),
+        ("sklearn.linear_model.PoissonRegressor", {}, "log time"),
+        ("sklearn.linear_model.TweedieRegressor", {"power": 1.5}, "log time"),
+        ("sklearn.ensemble.HistGradientBoostingRegressor", {"loss": "gamma"}, "log time"),
+        ("sklearn.tree.DecisionTreeRegressor", {"criterion": "poisson"}, "log time"),
+        ("sklearn.cross_decomposition.CCA", {}, "n_components"),
+        ("sklearn.svm.SVR", {"kernel": "precomputed"}, "square"),
+        ("sklearn.neighbors.KNeighborsRegressor", {"n_neighbors": 500}, "n_neighbors"),
+        ("sksurv.ensemble.RandomSurvivalForest", {"oob_score": True, "bootstrap": False}, "bootstrap"),
+        ("sksurv.svm.FastSurvivalSVM", {"fit_intercept": True}, "fit_intercept"),
+        ("lifelines.CoxPHFitter", {"strata": "v1"}, 'unknown term "v1"'),
+        ("lifelines.CoxPHFitter", {"baseline_estimation_method": "spline"}, "n_baseline_knots"),
+        ("lifelines.CoxPHFitter", {"baseline_estimation_method": "splines"}, 'Did you mean "spline"'),
+    ],
+)
+def test_what_can_never_work_is_refused_when_the_study_is_checked(model, settings, words):
+    with pytest.raises(StudyError, match=f"methods.other.*{words}"):
+        check_study(study({"methods.other": {"model": model, **settings}}))
+
+
+def test_a_setting_that_needs_the_studys_many_rows_is_accepted():
+    method = {"model": "sklearn.neighbors.KNeighborsRegressor", "n_neighbors": 200}
+    command("run", study_file({"methods": {"near": method}, "data.n": 400, "replicates": 2}), "--out", "run")
+    assert set(pd.read_csv("run/replicates.csv").status) == {"ok"}

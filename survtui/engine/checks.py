@@ -10,6 +10,7 @@ from survtui.simulate.calibration import check_feasible
 from survtui.simulate.truths import check_estimands
 from survtui.study.consistency import check_every_method_is_scored
 from survtui.study.loading import Study
+from survtui.study.outside_trial import try_outside_models
 
 _CHECK_SECONDS = 0.5  # the workers find the same faults in the scenarios that this leaves
 
@@ -45,3 +46,4 @@ def check_study(study: Study) -> None:
     for scenario in study.scenarios:
         with study.blaming(scenario):
             check_every_method_is_scored(scenario)
+    try_outside_models(study)

@@ -37,6 +37,13 @@ def exit_with_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _next_batch(pipe: Connection) -> Batch | None:
+    try:
+        return pipe.recv()
+    except (EOFError, ConnectionError):
+        return None
+
+
 def _serve(pipe: Connection, job: Any, runner: int, backwards: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group, and the runner decides
     for number in (signal.SIGTERM, signal.SIGHUP):
@@ -50,15 +57,14 @@ def _serve(pipe: Connection, job: Any, runner: int, backwards: bool) -> None:
         jit.when_compiling(lambda: pipe.send(COMPILING))
         job = job if isinstance(job, Job) else Job.from_parcel(job)
         job.backwards = backwards
-        while True:
-            pipe.send(job.run(pipe.recv()))
+        while batch := _next_batch(pipe):
+            pipe.send(job.run(batch))
             if not gc.isenabled():
                 gc.freeze()
                 gc.enable()
-    except (EOFError, ConnectionError):
-        pass
     except Exception as error:
-        pipe.send(error if isinstance(error, SurvtuiError) else SurvtuiError(f"a worker failed: {explain(error)}"))
+        with suppress(ConnectionError):  # the runner has gone
+            pipe.send(error if isinstance(error, SurvtuiError) else SurvtuiError(f"a worker failed: {explain(error)}"))
     os._exit(0)
 
 

@@ -9,6 +9,7 @@ from survtui.engine.job import Batch, Done, Lost
 from survtui.errors import SurvtuiError
 from survtui.results.run import Results
 from survtui.store.chunks import Block
+from survtui.study.plugins import BUILT_IN
 
 _BATCH_SECONDS = 0.1
 _GROWTH = 4
@@ -69,6 +70,10 @@ class Schedule:
             self._again.append(batch)
             return None
         scenario = self._scenarios[batch.scenario]
+        manifest = scenario.manifest
+        if BUILT_IN.issuperset([*manifest.metrics, *(method["model"] for method in manifest.methods.values())]):
+            place = f"scenario {batch.scenario + 1}, replicate {batch.start + 1}"
+            raise SurvtuiError(f"{place} kills every worker that runs it. Is memory short? Try fewer workers")
         shape, width = (1, scenario.info.folds), len(scenario.layout.columns)
         values = np.full((*shape, width), np.nan)
         selected = np.zeros((*shape, scenario.layout.selection_bytes), np.uint8)

@@ -125,7 +125,7 @@ class Prediction:
 
 
 def score_with_plugin(function: Callable[..., float], wanted: tuple[str, ...], prediction: Prediction) -> float:
-    from survtui.methods.outside import watched
+    from survtui.methods.watching import watched
 
     held_out = prediction.held_out
     arguments: dict[str, Callable[[], Any]] = {
@@ -135,5 +135,6 @@ def score_with_plugin(function: Callable[..., float], wanted: tuple[str, ...], p
         "survival": lambda: prediction.fit.survival(prediction.rows, np.array([held_out.horizon]))[:, 0].copy(),
         "horizon": lambda: held_out.horizon,
     }
+    given = {name: arguments[name]() for name in wanted}
     with watched():
-        return float(function(**{name: arguments[name]() for name in wanted}))
+        return float(function(**given))

@@ -1,6 +1,7 @@
 """Where evaluators write the numbers of some replicates, and why any are missing."""
 
 import math
+import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,14 +12,21 @@ from survtui.errors import Failure, SurvtuiError, explain
 
 
 def as_failure(error: BaseException) -> Failure:
-    """What a method or metric raised, as the status of a result."""
+    """What a method or metric raised, as the status of a result.
+
+    Outside code raises only `Failure`, through `watched`. So anything else is a fault of ours or of the machine,
+    which says nothing about the method and stops the run.
+    """
     if isinstance(error, Failure):
         return error
-    if isinstance(error, MemoryError):  # this says nothing about the method, so it must not become a result
-        raise SurvtuiError("out of memory. Resume with fewer workers")
-    if "Convergence" in type(error).__name__:
-        return Failure("not_converged", explain(error))
-    return Failure("error", explain(error))
+    if isinstance(error, SurvtuiError):
+        raise error
+    if isinstance(error, MemoryError):
+        raise SurvtuiError("out of memory. Resume with fewer workers") from error
+    if isinstance(error, OSError):
+        raise SurvtuiError(f"a worker cannot go on: {explain(error)}") from error
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    raise SurvtuiError(f"a fault in survtui, at {place.filename}:{place.lineno}: {explain(error)}") from error
 
 
 class Sheet:
@@ -43,12 +51,12 @@ class Sheet:
         self.values[self._batch, self._fold, self._layout.position[column]] = values
 
     def attempt(self, columns: Sequence[Column], compute: Callable[[int], Any], missing: Any = math.nan) -> list[Any]:
-        """Compute something for each replicate of the batch. Where that raises, the columns fail."""
+        """Compute something for each replicate of the batch. Where that has no answer, the columns fail."""
         found = []
         for replicate in range(self._batch.stop - self._batch.start):
             try:
                 found.append(compute(replicate))
-            except (Exception, SystemExit) as error:
+            except Exception as error:
                 self.fail(replicate, columns, as_failure(error))
                 found.append(missing)
         return found

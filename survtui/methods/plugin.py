@@ -12,7 +12,7 @@ from survtui.core.fits import Context
 from survtui.core.rows import Rows
 from survtui.errors import Failure
 from survtui.methods.curves import CurveFit
-from survtui.methods.outside import watched
+from survtui.methods.watching import watched
 from survtui.study.catalog import Method
 
 
@@ -37,14 +37,14 @@ class PluginFit(CurveFit):
     def survival(self, rows: Rows, times: Array) -> Array:
         with watched():
             curves = self.estimator.survival(rows.x.T.copy(), times.copy())
-        return _shaped("survival", curves, (len(rows), len(times)))
+            return _shaped("survival", curves, (len(rows), len(times)))
 
     def estimate(self, estimand: Estimand, column: int | None) -> Estimate:
         with watched():
             found = self.estimator.estimate(self._own_terms.get(estimand.name, estimand.name))
-        if not isinstance(found, Estimate):
-            raise Failure("error", f"estimate() returned {type(found).__name__}, not survtui.Estimate")
-        found = Estimate(*(math.nan if field is None else float(field) for field in found))
+            if not isinstance(found, Estimate):
+                raise Failure("error", f"estimate() returned {type(found).__name__}, not survtui.Estimate")
+            found = Estimate(*(math.nan if field is None else float(field) for field in found))
         if not math.isfinite(found.value):
             raise Failure("undefined", "estimate() returned no finite value")
         if found.se < 0 or found.lower > found.upper or found.p < 0 or found.p > 1:

@@ -42,6 +42,10 @@ class Method(Table):
     def check_terms(self, names: list[str]) -> None:
         """Raise a StudyError for a setting that does not suit the method's terms."""
 
+    def stratifying_terms(self) -> list[str]:
+        """The terms that get a baseline for each of their values, and no coefficient."""
+        return []
+
     def hidden_units(self) -> int:
         """They take as much memory as columns do."""
         return 0

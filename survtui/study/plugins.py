@@ -27,7 +27,7 @@ from survtui.study.settings import REQUIRED, setting
 
 ENTRY_POINT_GROUP = "survtui.plugins"
 METRIC_ARGUMENTS = ("time", "event", "risk", "survival", "horizon")
-_BUILT_IN = {*MODELS, *METRICS}
+BUILT_IN = {*MODELS, *METRICS}
 _Registered = TypeVar("_Registered", bound=Callable[..., Any])
 
 
@@ -46,7 +46,7 @@ _origins: dict[str, str] = {}  # a model's or metric's name -> the module that d
 
 
 def _claim(name: str, thing: Any) -> str:
-    if name in _BUILT_IN or not name.isidentifier():
+    if name in BUILT_IN or not name.isidentifier():
         raise InputError(f'a plugin cannot be named "{name}": choose a new name of letters, digits and _')
     _origins[name] = thing.__module__
     return (inspect.getdoc(thing) or f"{name}, from a plugin.").splitlines()[0]

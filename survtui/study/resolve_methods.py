@@ -17,14 +17,14 @@ from survtui.study.scenario import ResolvedMethod, Target
 from survtui.study.settings import choose
 
 
-def model_of(table: object, where: str) -> tuple[str, Model]:
+def model_of(table: Any, where: str) -> tuple[str, Model]:
     """The model that a method's table names: built in, a plugin's, or a class of another package."""
     name = table.get("model") if isinstance(table, dict) else None
     if isinstance(name, str) and "." in name:
         from survtui.study.outside import describe
 
         with at_key(f"{where}.model"):
-            return name, describe(name)
+            return name, describe(name, table)
     if str(name) not in MODELS:
         plugins.load_installed()
     name = choose(MODELS, table, "model", where)
@@ -54,6 +54,8 @@ def read_method(
         targets = _tested(columns, where)
     else:
         targets = targets_of(where, model, settings, columns, estimands)
+        strata = columns_of(term for term in terms if term.name in settings.stratifying_terms())
+        targets = tuple(target for target in targets if target.column is None or columns[target.column] not in strata)
     return ResolvedMethod(label, model, settings, terms, targets, len(columns) + settings.hidden_units())
 
 
