@@ -98,7 +98,7 @@ plugin_option: _Decorator = click.option(
 @click.argument("target", required=False, metavar="[STUDY | RUN | DATA]", shell_complete=_complete_study)
 @click.option("--no-mouse", is_flag=True, help="Leave the mouse to the terminal, for selecting text.")
 @workers_option
-@click.option("--scheduler", metavar="ADDRESS", help="Run studies on this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS|FILE", help="Run studies on this Dask cluster.")
 @plugin_option
 def open_app(target: str | None, no_mouse: bool, workers: int | None, scheduler: str | None) -> None:
     """Open the app. This is what `survtui` alone does."""

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 _PRINTED_SCENARIOS = 200
 _replicates_option = click.option("--replicates", type=int, metavar="N", help="Replicates for each scenario.")
 _detach_option = click.option("--detach", is_flag=True, help="Run in the background, and print the run's folder.")
-_scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+_scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS|FILE", help="Run on the Dask cluster with this address or scheduler file."
+)
 
 
 @survtui.command()

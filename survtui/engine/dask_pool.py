@@ -1,16 +1,20 @@
 """The same batches on a dask.distributed cluster."""
 
+import json
 import logging
 import queue
+import re
 import secrets
 import threading
 import time
+from pathlib import Path
 from typing import Any
 
 from survtui.engine.job import Batch, Done, Job, Lost
 from survtui.errors import InputError, SurvtuiError, explain
 
 _CONNECT_SECONDS = 10
+_FILE_SECONDS = 60  # for a scheduler to start and write its file
 _on_this_thread = threading.local()
 
 
@@ -28,40 +32,67 @@ def _run(run_id: str, parcel: dict[str, Any], batch: Batch) -> Done | SurvtuiErr
         return error
 
 
+def _is_file(scheduler: str) -> bool:
+    """An address has a protocol or a port."""
+    return not re.search(r"://|:\d+$", scheduler)
+
+
 class DaskPool:
-    def __init__(self, job: Job, address: str) -> None:
+    """`scheduler` is an address, or the file in which a scheduler has written or will write its address."""
+
+    def __init__(self, job: Job, scheduler: str) -> None:
         try:
             import distributed
         except ImportError:
             raise InputError('--scheduler needs Dask. In the survtui folder, run: pip install ".[cluster]"') from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self._address, self._killed = address, distributed.KilledWorker
-        try:
-            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise SurvtuiError(f"cannot reach a Dask scheduler at {address} ({explain(error)})") from None
+        self._job, self._scheduler, self._killed = job, scheduler, distributed.KilledWorker
+        self._client: Any = None
+        self._deadline = time.monotonic() + _FILE_SECONDS
         self._run_id = secrets.token_hex(8)
-        # A task, not scattered data, so that Dask can make it again when the worker that holds it dies.
-        self._parcel = self._client.submit(_keep, job.parcel(), key=f"survtui-study-{self._run_id}")
         self._pending: dict[Any, Batch] = {}
         self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._threads, self._counted_at = 0, -1.0
 
+    def _connect(self) -> None:
+        """One attempt, so that the runner answers a stop while it waits for a file."""
+        import distributed
+
+        address, is_file = self._scheduler, _is_file(self._scheduler)
+        try:
+            if is_file:
+                address = json.loads(Path(address).expanduser().read_bytes())["address"]
+            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            if is_file and time.monotonic() < self._deadline:
+                return  # it may be missing, half written, or left by a scheduler that has gone
+            raise SurvtuiError(f"cannot reach a Dask scheduler at {self._scheduler} ({explain(error)})") from None
+        # A task, not scattered data, so that Dask can make it again when the worker that holds it dies.
+        self._parcel = self._client.submit(_keep, self._job.parcel(), key=f"survtui-study-{self._run_id}")
+
     @property
     def activity(self) -> str:
+        if not self._client:
+            return f"waiting for the scheduler of {self._scheduler}"
         return "" if self._threads else "waiting for the cluster's workers"
 
     def workers(self) -> int:
         if time.monotonic() - self._counted_at > 1:
-            try:
-                counts = self._client.sync(self._client.scheduler.ncores, callback_timeout=_CONNECT_SECONDS)
-            except Exception as error:
-                raise self._lost_contact(error) from None
-            self._threads, self._counted_at = sum(counts.values()), time.monotonic()
+            if not self._client:
+                self._connect()
+            self._threads, self._counted_at = self._count_threads(), time.monotonic()
         return self._threads
 
+    def _count_threads(self) -> int:
+        if not self._client:
+            return 0
+        try:
+            return sum(self._client.sync(self._client.scheduler.ncores, callback_timeout=_CONNECT_SECONDS).values())
+        except Exception as error:
+            raise self._lost_contact(error) from None
+
     def _lost_contact(self, error: BaseException) -> SurvtuiError:
-        return SurvtuiError(f"the cluster at {self._address} failed ({explain(error)})")
+        return SurvtuiError(f"the cluster at {self._scheduler} failed ({explain(error)})")
 
     def has_room(self) -> bool:
         return len(self._pending) < 3 * self.workers()
@@ -90,4 +121,5 @@ class DaskPool:
         return [result]
 
     def close(self) -> None:
-        self._client.close(timeout=1)
+        if self._client:
+            self._client.close(timeout=1)
