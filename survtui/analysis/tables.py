@@ -7,6 +7,7 @@ import pandas as pd
 
 from survtui import paths, text
 from survtui.analysis.fitted import Fitted
+from survtui.core.fits import TestsHazards
 from survtui.methods.kaplan_meier import Curve
 from survtui.results.csv_files import line
 
@@ -112,4 +113,6 @@ def export(folder: Path, result: Fitted, curves: pd.DataFrame, ph_test: bool) ->
         rows = [[frame.index.name, *frame.columns], *frame.itertuples(name=None)]
         written.append(folder / f"{name}.csv")
         paths.write_atomic(written[-1], "".join(line(*row) for row in rows))
+    if isinstance(result.fitted, TestsHazards) and "proportional_hazards" not in frames:
+        (folder / "proportional_hazards.csv").unlink(missing_ok=True)  # an earlier fit's would pass for this one's
     return written

@@ -96,6 +96,8 @@ class Runner:
         self._folder.stop_file.unlink(missing_ok=True)
         for leftover in (*self._folder.path.glob(".*.tmp"), *self._folder.chunk_folder.glob(".*.tmp")):
             leftover.unlink()
+        if loss := self._results.describe_loss():
+            self._status.notices.append(f"{loss}, so they are recomputed.")
         while self._results.damaged:
             path = self._results.damaged.pop()
             self._status.notices.append(f"{path} was damaged, so its replicates are recomputed.")

@@ -26,10 +26,9 @@ def prepare_run(study: Study, out: str | Path | None = None) -> RunFolder:
         if folder.path.is_file():
             raise InputError(f"{folder.path} is a file. Give a folder for the run")
         folder.path.mkdir(parents=True, exist_ok=True)
-        if not folder.exists() and not folder.lock_file.exists() and any(folder.path.iterdir()):
-            raise InputError(f"{folder.path} is not empty, and is not a run folder. Choose a new or an empty one")
+        _require_empty_or_run(folder)
         with folder.locked():
-            if folder.chunk_names():
+            if folder.chunk_names() or folder.recorded_replicates():
                 if folder.read_manifest().identity != manifest.identity:
                     raise InputError(f"{folder.path} holds a different study, seed or data file. Choose another folder")
                 require_resumable(folder, study)
@@ -42,7 +41,21 @@ def prepare_run(study: Study, out: str | Path | None = None) -> RunFolder:
     return folder
 
 
+def _require_empty_or_run(folder: RunFolder) -> None:
+    """A new run writes its lock and then its manifest, so any other file without a manifest is the user's."""
+    names = {path.name for path in folder.path.iterdir() if not path.match(".run.json.*.tmp")}
+    if folder.manifest_file.name in names:
+        folder.read_manifest()
+    elif names - {folder.lock_file.name}:
+        raise InputError(f"{folder.path} is not empty, and is not a run folder. Choose a new or an empty one")
+
+
 def _write_new(folder: RunFolder, study: Study, manifest: Manifest) -> None:
+    """In place of any run that has no results."""
+    earlier_data = folder.read_manifest().data_file if folder.exists() else None
+    if manifest.data_file and manifest.data_file != earlier_data and (folder.path / manifest.data_file).exists():
+        raise InputError(f"{folder.path / manifest.data_file} would be overwritten. Move it, or choose another folder")
+    folder.write_manifest(manifest)
     text = study.text
     if study.source and manifest.data_file:
         paths.write_atomic(folder.path / manifest.data_file, study.source.content, mode=0o600)
@@ -50,7 +63,6 @@ def _write_new(folder: RunFolder, study: Study, manifest: Manifest) -> None:
             text = edited(text, {"data.file": manifest.data_file})
     paths.write_atomic(folder.study_file, text)
     folder.write_status(Status(total=study.replicates * len(study.scenarios)))
-    folder.write_manifest(manifest)
 
 
 def extend_run(folder: RunFolder, replicates: int) -> Study:
@@ -83,7 +95,7 @@ def study_of(folder: RunFolder, settings: Settings = ()) -> Study:
     return parse_study(text, name=manifest.name, origin=str(folder.study_file), source=source)
 
 
-def _require_unchanged(folder: RunFolder, study: Study, consequence: str) -> Manifest:
+def require_unchanged(folder: RunFolder, study: Study, consequence: str) -> Manifest:
     manifest = folder.read_manifest()
     if manifest.identity != identity_of(study):
         raise InputError(f"{consequence}: the study or the data in {folder.path} changed after it started")
@@ -92,11 +104,11 @@ def _require_unchanged(folder: RunFolder, study: Study, consequence: str) -> Man
 
 def require_resumable(folder: RunFolder, study: Study) -> None:
     consequence = "this run cannot be resumed here"
-    provenance.require_same_numbers(_require_unchanged(folder, study, consequence).numerics, study, consequence)
+    provenance.require_same_numbers(require_unchanged(folder, study, consequence).numerics, study, consequence)
 
 
 def require_same_data(folder: RunFolder, study: Study) -> None:
     """A revision of the methods changes no draw."""
     consequence = "this replicate cannot be made again here"
-    recorded = _require_unchanged(folder, study, consequence).numerics
+    recorded = require_unchanged(folder, study, consequence).numerics
     provenance.require_same_numbers({provenance.DRAWS: recorded[provenance.DRAWS]}, study, consequence)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from survtui import text
-from survtui.engine.setup import study_of
+from survtui.engine.setup import require_unchanged, study_of
 from survtui.errors import SurvtuiError
 from survtui.present import plots
 from survtui.present.labels import scenario_name
@@ -25,10 +25,7 @@ def report_parts(results: Results) -> Iterator[Part]:
     yield Heading(1, manifest.title or manifest.name)
     if results.done < results.total:
         yield Paragraph(f"This run is unfinished: it has {results.done:,} of {results.total:,} replicates.")
-    try:
-        yield from methods_section(study_of(results.folder), results)
-    except SurvtuiError as error:
-        yield Paragraph(f"The methods cannot be described here: {error}.")
+    yield from _methods(results)
 
     yield Heading(2, "Results")
     yield Paragraph(" ".join(results.footnotes()))
@@ -46,6 +43,16 @@ def report_parts(results: Results) -> Iterator[Part]:
     yield Bullets([f"{name}: {version}" for name, version in versions.items()])
     yield Paragraph(f"The run started at {manifest.created}. In its folder, this command runs it again:")
     yield Code(results.rerun_command(from_inside=True))
+
+
+def _methods(results: Results) -> Iterator[Part]:
+    try:
+        study = study_of(results.folder)
+    except SurvtuiError as error:
+        yield Paragraph(f"The methods cannot be described here: {error}.")
+        return
+    require_unchanged(results.folder, study, "a report would not describe what ran")
+    yield from methods_section(study, results)
 
 
 def _stat(results: Results, stat: Stat) -> Iterator[Part]:

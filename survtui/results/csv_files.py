@@ -76,6 +76,18 @@ def as_csv(table: Table) -> Iterator[str]:
         yield "".join(chain.from_iterable(zip(*fragments)))
 
 
+def paths_in(folder: Path) -> list[Path]:
+    """Every file that an export may write or remove."""
+    return [folder / f"{name}.csv" for name in TABLES]
+
+
+def _is_exported(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.readline().startswith(b"scenario,")
+
+
 def write_all(scenarios: Scenarios, folder: Path, between_pieces: Callable[[], None] = lambda: None) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     has_estimates = any(layout.of_kind(Kind.ESTIMATE) for layout in scenarios[0].manifest.layouts)
@@ -89,4 +101,7 @@ def write_all(scenarios: Scenarios, folder: Path, between_pieces: Callable[[], N
                 file.write(piece)
                 between_pieces()
         written.append(path)
+    for path in paths_in(folder):
+        if path not in written and _is_exported(path):
+            path.unlink()  # an earlier export's, which would pass for this run's
     return written

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from survtui.errors import InputError
 from survtui.results import csv_files
 from survtui.results.failures import count_failures
 from survtui.results.scenario import ScenarioResults
@@ -25,6 +26,7 @@ class Results:
         self.damaged: list[Path] = []
         self._full_chunks: set[str] = set()
         self._seen: dict[Path, tuple[int, int]] = {}
+        self._recorded = folder.recorded_replicates()  # before the chunks are read, which a runner writes first
         self.refresh()
 
     def __repr__(self) -> str:
@@ -90,8 +92,26 @@ class Results:
         """Failed replicates by method and status."""
         return count_failures(self.scenarios)
 
+    def describe_loss(self) -> str:
+        """Empty unless the run once had replicates that its chunks now lack."""
+        if self.done >= min(self._recorded, self.total):
+            return ""
+        lost = f"{self._recorded - self.done:,} of the {self._recorded:,} replicates that were computed"
+        return f"{lost} are missing from {self.folder.chunk_folder}"
+
+    def require_no_loss(self, files: Iterable[Path]) -> None:
+        """Before these files are written: none may be replaced by one that is made from less."""
+        loss, existing = self.describe_loss(), [path.name for path in files if path.exists()]
+        if loss and existing:
+            raise InputError(
+                f"{loss}, so this would replace {listing(existing)} with less. "
+                "Restore that folder, or resume the run to compute them again"
+            )
+
     def notices(self) -> list[str]:
         notices = [f"{path} is damaged and left out. Resuming the run recomputes it." for path in self.damaged]
+        if loss := self.describe_loss():
+            notices.append(f"{loss}.")
         if self.done < self.total:
             notices.append(f"The run is unfinished: {self.done:,} of {self.total:,} replicates.")
         return notices
@@ -117,7 +137,11 @@ class Results:
 
     def export(self, to: str | Path | None = None) -> list[Path]:
         """Write the CSV files, by default into the run's folder."""
-        return csv_files.write_all(self.scenarios, Path(to).expanduser() if to else self.path)
+        folder = Path(to).expanduser() if to else self.path
+        if RunFolder(folder).exists() and not folder.samefile(self.path):
+            raise InputError(f"{folder} is another run's folder. Choose a different one")
+        self.require_no_loss(csv_files.paths_in(folder))
+        return csv_files.write_all(self.scenarios, folder)
 
     def _frame(self, name: str) -> "pd.DataFrame":
         from survtui.results.frames import as_frame

@@ -1,5 +1,6 @@
 """A run folder's files, its lock and its state."""
 
+import csv
 import fcntl
 import json
 import os
@@ -94,6 +95,14 @@ class RunFolder:
         elif status.state == RUNNING:
             status.state = INTERRUPTED
         return status
+
+    def recorded_replicates(self) -> int:
+        """How many the run has had by its status or its CSV files, whatever is left in its chunks."""
+        exported = 0
+        with suppress(OSError, ValueError, KeyError, TypeError, csv.Error):
+            lines = (self.path / "scenarios.csv").read_text("utf-8").splitlines(keepends=True)
+            exported = sum(int(row["replicates"]) for row in csv.DictReader(lines))
+        return max(exported, self._recorded_status().done)
 
     def write_status(self, status: Status) -> None:
         status.host, status.pid, status.updated = socket.gethostname(), os.getpid(), time.time()

@@ -53,7 +53,8 @@ class AppScreen(Screen[None]):
             return None
         taken = [file for file in existing(path) if file.exists()]
         if taken:
-            question = f"Replace {listing(file.name for file in taken)} in {taken[0].parent}?"
+            folder = taken[0].parent
+            question = f"Replace {listing((file.relative_to(folder) for file in taken), 6)} in {folder}?"
             if await self.ask(Ask(question, "Cancel", "Replace")) != "Replace":
                 return None
         return path

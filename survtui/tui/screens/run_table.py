@@ -12,9 +12,9 @@ from survtui.core.columns import Column, Kind
 from survtui.errors import InputError
 from survtui.present.labels import level_text
 from survtui.present.overview import BEST_MARK, FAILED_MARK, Overview
+from survtui.report import places
 from survtui.results import csv_files
 from survtui.results.scenario_groups import ScenarioGroup
-from survtui.results.tables import TABLES
 from survtui.study.schema import SCENARIO_TABLES
 from survtui.tui.deferred import jobs
 from survtui.tui.dialogs import Pick, Read
@@ -147,11 +147,7 @@ class RunTablePage(Page):
     async def action_export(self) -> None:
         run = self.run
         suggestion = Path.cwd() / f"{run.results.manifest.name}-results"
-        to = await self.ask_path(
-            "Write the CSV files to this folder",
-            suggestion,
-            lambda path: [path / f"{name}.csv" for name in TABLES],
-        )
+        to = await self.ask_path("Write the CSV files to this folder", suggestion, csv_files.paths_in)
         if to:
             self.app.tell("Writing the CSV files…")
             written = await self.app.helper.call(jobs.export_run, run.folder.path, to)
@@ -163,7 +159,7 @@ class RunTablePage(Page):
     async def action_report(self) -> None:
         run = self.run
         suggestion = Path.cwd() / f"{run.results.manifest.name}.html"
-        if to := await self.ask_path("Write the report to (.html, .md or .tex)", suggestion, lambda path: [path]):
+        if to := await self.ask_path("Write the report to (.html, .md or .tex)", suggestion, places.files_of):
             self.app.tell("Writing the report…")
             self.app.tell(f"Wrote {await self.app.helper.call(jobs.report_run, run.folder.path, to)}")
 
