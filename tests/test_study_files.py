@@ -59,7 +59,7 @@ def test_a_long_sum_is_not_deep():
         ({"time.shap": 2}, 'time.shap: unknown key "shap". Did you mean "shape"?'),
         ({"replicate": 2}, 'Did you mean "replicates"?'),
         ({"time.shape": -1}, "time.shape: must be greater than 0, not -1"),
-        ({"time.shape": [1, "two"]}, "time.shape: must be a valid number, not 'two' (vary: time.shape = two)"),
+        ({"time.shape": [1, "two"]}, 'time.shape: unknown name "two"'),
         ({"time.effect": None}, "time.effect: is required"),
         ({"time.law": "weibul"}, 'Did you mean "weibull"?'),
         ({"time.rate": 1, "time.scale": 1}, "time.rate: give scale or rate, not both"),
@@ -257,8 +257,8 @@ def test_the_forms_can_say_everything_that_a_preset_says(preset):
 
 def test_editing_keeps_comments_and_follows_a_rename():
     draft = Draft(presets.find_study("other-distributions").read_text())
-    draft.rename("methods", "ann", "net [a]")
-    draft.remove("methods", "matched")
+    draft.rename(("methods", "ann"), "net [a]")
+    draft.remove(("methods", "matched"))
     draft.put(("methods", "cox", "ties"), "breslow")
     assert list(tomllib.loads(draft.text)["methods"]) == ["net [a]", "cox", "weibull"]
     scenario = parse_study(draft.text).scenarios[0]

@@ -4,9 +4,10 @@ from typing import Any
 
 from survtui.editing.declarations import declarations_of
 from survtui.editing.draft import Draft
+from survtui.editing.estimands import is_estimand, make_room_for, remove_estimand
 from survtui.editing.toml_text import parse_value, split_commas
 from survtui.errors import InputError
-from survtui.study.factors import Key, leaves, split_key
+from survtui.study.factors import Key, is_auto, leaves, split_key
 from survtui.study.schema import SCENARIO_TABLES, TABLES
 from survtui.study.settings import is_list, problem_with
 
@@ -33,6 +34,14 @@ def assign(draft: Draft, dotted: str, value: Any) -> None:
     if key[0] == "vary" and len(key) > 1:
         _assign_factor(draft, key[1], value)
         return
+    if is_estimand(key) and value is None:
+        remove_estimand(draft, key)
+        return
+    if is_estimand(key[:-1]):
+        if value is not None:
+            make_room_for(draft, key)
+        if key[-1] == "true" and is_auto(value):
+            value = None
     _take_from_labelled_factor(draft, key)
 
     declarations = declarations_of(draft, key)

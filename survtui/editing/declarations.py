@@ -9,9 +9,9 @@ from survtui.editing.draft import Draft
 from survtui.errors import InputError
 from survtui.study import plugins
 from survtui.study.catalog import MODELS, Method
-from survtui.study.factors import Key
+from survtui.study.factors import ESTIMANDS, Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
-from survtui.study.schema import Censoring, Data, Evaluate, Published
+from survtui.study.schema import Censoring, Data, EstimandTable, Evaluate, Published
 from survtui.study.settings import Table
 
 _FIXED_SCHEMAS: dict[Key, type[Table]] = {
@@ -57,6 +57,8 @@ def schemas_of(draft: Draft, table: Key) -> list[type[Table]]:
     """The schemas that a table has in any scenario. An unknown law or model has the settings common to all."""
     if table in _FIXED_SCHEMAS:
         return [_FIXED_SCHEMAS[table]]
+    if table[:-1] == ESTIMANDS:
+        return [EstimandTable]
     if not table or table[0] not in CHOOSING_KEYS:
         return []
     names = _chosen_names(draft, table)
@@ -72,4 +74,6 @@ def declarations_of(draft: Draft, key: Key) -> list[FieldInfo]:
     def declared_in(schemas: Iterable[type[Table]]) -> list[FieldInfo]:
         return [schema.model_fields[key[-1]] for schema in schemas if key[-1] in schema.model_fields]
 
+    if key[0] == "methods" and len(key) > 3:  # an estimand's name, in a method's own `estimate`
+        return []
     return declared_in(schemas_of(draft, key[:-1])) or declared_in(_schemas_by_name(key[0]).values())

@@ -1,7 +1,7 @@
 """A study's text while it is being edited. Comments and layout survive every change."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import tomlkit
@@ -71,10 +71,38 @@ class Draft:
         else:
             self._put_in(table[name], key, depth + 1, value)
 
-    def rename(self, table: str, old: str, new: str) -> None:
-        """Rename a covariate or a method, also in the factors and comparisons that name it."""
+    def unused_key(self, table: Key, name: str) -> Key:
+        """The key of a new entry: this name, with a number if it is taken."""
+        key, number = (*table, name), 1
+        while self.get(key) is not None:
+            number += 1
+            key = (*table, f"{name}_{number}")
+        return key
+
+    def rename(self, key: Key, new: str) -> None:
+        """Rename an entry of a table, also in the factors and comparisons that name it."""
+        table, old = key[:-1], key[-1]
+        if self.get(key) is not None:
+            self._rename_in_place(table, old, new)
+
+        def moved(varied: Key) -> Key:
+            if varied[: len(key)] == key:
+                return (*table, new, *varied[len(key) :])
+            return varied
+
+        self.move_varied_keys(moved)
+        pairs = self.get(_COMPARE)
+        if table == ("methods",) and isinstance(pairs, list):
+            self.put(_COMPARE, [_renamed_pair(pair, old, new) for pair in pairs])
+
+    def _rename_in_place(self, table: Key, old: str, new: str) -> None:
         document = tomlkit.parse(self.text)
-        entries: Any = document[table]
+        entries: Any = document
+        for part in table:
+            entries = entries[part]
+        if isinstance(entries, InlineTable):
+            self.put(table, {_renamed(name, old, new): entry for name, entry in self.table(table).items()})
+            return
         names = list(entries)
         # Later entries are written again after it, because the order of covariates decides their random draws.
         for name in names[names.index(old) :]:
@@ -82,30 +110,33 @@ class Draft:
             del entries[name]
             entries[_renamed(name, old, new)] = item
         self.replace_text(tomlkit.dumps(document))
-        self._move_varied_keys(f"{table}.{old}.", f"{table}.{new}.")
-        pairs = self.get(_COMPARE)
-        if table == "methods" and isinstance(pairs, list):
-            self.put(_COMPARE, [_renamed_pair(pair, old, new) for pair in pairs])
 
-    def remove(self, table: str, name: str) -> None:
-        """Remove a covariate or a method, with the factors and comparisons that name it."""
-        self.put((table, name), None)
-        self._move_varied_keys(f"{table}.{name}.", None)
+    def remove(self, key: Key) -> None:
+        """Remove an entry of a table, with the factors and comparisons that name it."""
+        self.put(key, None)
+
+        def moved(varied: Key) -> Key | None:
+            if varied[: len(key)] == key:
+                return None
+            return varied
+
+        self.move_varied_keys(moved)
         pairs = self.get(_COMPARE)
-        if table == "methods" and isinstance(pairs, list):
-            kept = [pair for pair in pairs if not isinstance(pair, list) or name not in pair]
+        if key[:-1] == ("methods",) and isinstance(pairs, list):
+            kept = [pair for pair in pairs if not isinstance(pair, list) or key[-1] not in pair]
             self.put(_COMPARE, kept or None)
 
-    def _move_varied_keys(self, old_prefix: str, new_prefix: str | None) -> None:
-        """Without a new prefix, the keys are removed."""
+    def move_varied_keys(self, moved: Callable[[Key], Key | None]) -> None:
+        """`moved` gives the new key for each that a factor sets, or None to remove it."""
         for name, entry in self.factors().items():
             if isinstance(entry, dict):
-                levels = {level: _moved(settings, old_prefix, new_prefix) for level, settings in entry.items()}
-                self.put_factor(name, levels)
-            elif name.startswith(old_prefix):
+                self.put_factor(name, {level: _moved(settings, moved) for level, settings in entry.items()})
+                continue
+            key = moved(split_key(name))
+            if key != split_key(name):
                 self.put_factor(name, None)
-                if new_prefix:
-                    self.put_factor(new_prefix + name.removeprefix(old_prefix), entry)
+                if key:
+                    self.put_factor(".".join(key), entry)
 
     def factors(self) -> dict[str, Any]:
         """Each factor's list of values, or its table of labelled levels."""
@@ -173,17 +204,12 @@ def _renamed_pair(pair: Any, old: str, new: str) -> Any:
     return [_renamed(label, old, new) for label in pair]
 
 
-def _moved(settings: dict[str, Any], old_prefix: str, new_prefix: str | None) -> dict[str, Any]:
-    flat = dict(leaves(settings))
-    if not any(dotted.startswith(old_prefix) for dotted in flat):
+def _moved(settings: dict[str, Any], moved: Callable[[Key], Key | None]) -> dict[str, Any]:
+    before = {split_key(dotted): value for dotted, value in leaves(settings)}
+    if all(moved(key) == key for key in before):
         return settings  # as they were written
-    moved = {}
-    for dotted, value in flat.items():
-        if not dotted.startswith(old_prefix):
-            moved[dotted] = value
-        elif new_prefix:
-            moved[new_prefix + dotted.removeprefix(old_prefix)] = value
-    return moved
+    after = {moved(key): value for key, value in before.items()}
+    return {".".join(key): value for key, value in after.items() if key}
 
 
 def _with_value(table: dict[str, Any], key: Key, value: Any) -> dict[str, Any]:

@@ -19,11 +19,12 @@ Kind = Literal[
     "pairs",  # a vs b, c vs d
     "mapping",  # key = value, key = value
     "toml",  # any TOML value
-    "name",  # the name of a covariate or a method
+    "name",  # the name of a covariate, a method or an estimand
     "factor",  # the values of a factor
     "level",  # what a labelled level changes
 ]
 _NEW_LINE = "⏎"
+_NO_ENTRIES = "none"  # a mapping that is given, but empty
 _VERSUS = r"\s+vs\s+"
 _EQUALS = r"\s*(?<![<>=!])=(?!=)\s*"  # not part of a comparison
 
@@ -45,6 +46,8 @@ def default_text(info: FieldInfo) -> str:
         return "required"
     if info.default in (None, [], {}, ""):
         return ""
+    if isinstance(info.default, bool):
+        return entry_text(info.default)
     return str(info.default)
 
 
@@ -60,6 +63,8 @@ def text_of(value: Any, kind: Kind) -> str:
         return ", ".join(entry_text(entry, as_word=kind == "words") for entry in value)
     if kind == "pairs" and isinstance(value, list) and all(isinstance(pair, list) for pair in value):
         return ", ".join(pair_text(pair) for pair in value)
+    if kind == "mapping" and value == {}:
+        return _NO_ENTRIES
     if kind in ("mapping", "level") and isinstance(value, dict):
         return ", ".join(f"{entry_text(key, as_word=True)} = {entry_text(entry)}" for key, entry in leaves(value))
     return entry_text(value)
@@ -75,6 +80,8 @@ def value_of(text: str, kind: Kind) -> Any:
         return text.replace(_NEW_LINE, "\n")
     if kind in ("value", "toml"):
         return parse_value(text)
+    if kind == "mapping" and text.strip() == _NO_ENTRIES:
+        return {}
     parts = split_commas(text)
     if kind == "words":
         return [parse_word(part) for part in parts]

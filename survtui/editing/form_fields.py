@@ -6,14 +6,17 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
+from survtui.core.expressions import parse
+from survtui.editing import estimands
 from survtui.editing.declarations import CHOOSING_KEYS
 from survtui.editing.draft import Draft
 from survtui.editing.field_text import Kind, entry_text, levels_text, parse_word, text_of, value_of
 from survtui.editing.toml_text import parse_value, split_commas
 from survtui.errors import InputError
-from survtui.study.factors import UNVARIED, Key
-from survtui.study.schema import SCENARIO_TABLES
-from survtui.study.settings import problem_with
+from survtui.study.factors import UNVARIED, Key, is_auto
+from survtui.study.numbers import takes_expression
+from survtui.study.schema import AUTO, SCENARIO_TABLES
+from survtui.study.settings import is_list, problem_with
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,17 @@ class FormField:
 
     def varied_by(self, draft: Draft) -> str | None:
         """The factor that sets this field, if that cannot be edited here."""
-        if self.key[0] not in SCENARIO_TABLES:
+        if self.key[0] not in SCENARIO_TABLES or self.kind == "name":
             return None
         if labelled := draft.labelled_factor_of(self.key):
             return labelled
         if self.dotted in draft.factors() and not self.can_vary:
             return self.dotted
         return None
+
+    def factor_name(self, draft: Draft) -> str:
+        """Of the factor that several values typed here make."""
+        return self.dotted
 
     def read(self, draft: Draft) -> str:
         """The text that the field shows."""
@@ -82,17 +89,16 @@ class FormField:
             draft.put(self.key, value_of(text, self.kind))
 
     def _write_value_or_levels(self, draft: Draft, text: str) -> None:
-        parse = parse_word if self.kind == "text" else parse_value
-        parts = split_commas(text)
-        if len(parts) > 1 or (parts and text.endswith(",")):
+        read = parse_word if self.kind == "text" else parse_value
+        if len(split_commas(f"{text} x")) > 1:  # so that a last comma counts, unless it is inside brackets
             if re.fullmatch(r"-?0,\d+", text):
                 raise InputError("write decimals with a point, or put a space after the comma for two levels")
-            draft.put_factor(self.dotted, [parse(part) for part in parts])
+            draft.put_factor(self.dotted, [read(part) for part in split_commas(text)])
             return
         if self.dotted in draft.factors():
             draft.put_factor(self.dotted, None)
         if text:
-            draft.put(self.key, parse(text))
+            draft.put(self.key, read(text))
         else:
             draft.put(self.key, None)
 
@@ -104,9 +110,57 @@ class FormField:
         if not (self.can_vary and isinstance(values, list)):
             values = [draft.get(self.key)]
         for value in values:
-            if value is not None and (problem := problem_with(self.info, value)):
+            if value is not None and (problem := self._problem_with(self.info, value)):
                 return problem
         return None
+
+    def _problem_with(self, info: FieldInfo, value: Any) -> str | None:
+        entries = [value]
+        if isinstance(value, list) and is_list(info):
+            entries = value
+        expressions = [entry for entry in entries if takes_expression(info, entry)]
+        if not expressions or self.key[0] not in SCENARIO_TABLES:
+            return problem_with(info, value)
+        try:
+            for expression in expressions:
+                parse(expression)  # its names and its value are checked with the whole study
+        except InputError as error:
+            return str(error)
+        return None
+
+
+class EstimandField(FormField):
+    """A setting of an estimand. One that is written short stays so, until it is given more than a true value."""
+
+    def _short_form(self, draft: Draft) -> FormField | None:
+        """The field for the whole entry, while that is this field's value."""
+        estimand = self.key[:-1]
+        if self.key[-1] != "true" or isinstance(draft.get(estimand), dict) or self.dotted in draft.factors():
+            return None
+        return FormField(estimand, self.label, self.help, self.kind)
+
+    def varied_by(self, draft: Draft) -> str | None:
+        return draft.labelled_factor_of(self.key[:-1]) or super().varied_by(draft)
+
+    def factor_name(self, draft: Draft) -> str:
+        return (self._short_form(draft) or self).dotted
+
+    def read(self, draft: Draft) -> str:
+        if short := self._short_form(draft):
+            return short.read(draft)
+        return super().read(draft)
+
+    def write(self, draft: Draft, text: str) -> None:
+        if text == self.read(draft):
+            return
+        if short := self._short_form(draft):
+            short.write(draft, text.strip() or AUTO)
+            return
+        if self.key[-1] == "true" and is_auto(text):
+            text = ""
+        if text.strip():
+            estimands.make_room_for(draft, self.key)
+        super().write(draft, text)
 
 
 def _rename(draft: Draft, key: Key, name: str) -> None:
@@ -114,6 +168,9 @@ def _rename(draft: Draft, key: Key, name: str) -> None:
         return
     if not name:
         raise InputError("cannot be empty")
-    if draft.get((key[0], name)) is not None:
+    if draft.get((*key[:-1], name)) is not None:
         raise InputError(f'"{name}" is already taken')
-    draft.rename(key[0], key[-1], name)
+    if estimands.is_estimand(key):
+        estimands.rename_estimand(draft, key, name)
+    else:
+        draft.rename(key, name)

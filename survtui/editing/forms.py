@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
@@ -9,26 +10,27 @@ from pydantic.fields import FieldInfo
 
 from survtui.editing.declarations import CHOOSING_KEYS, load_plugin_models, schemas_of
 from survtui.editing.draft import Draft
+from survtui.editing.estimands import estimand_names
 from survtui.editing.field_text import Kind, default_text, kind_of, pair_text
-from survtui.editing.form_fields import FormField
+from survtui.editing.form_fields import EstimandField, FormField
 from survtui.errors import InputError
 from survtui.files.examples import EXAMPLES, PREFIX
 from survtui.study import outside
 from survtui.study.catalog import METRICS, MODELS
-from survtui.study.factors import Key
+from survtui.study.factors import ESTIMANDS, Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
-from survtui.study.schema import TABLES, Header
+from survtui.study.schema import AUTO, TABLES, EstimandTable, Header
 from survtui.study.settings import Table, choices_of
 
 SECTIONS = ("Study", "Data", "Covariates", "Time", "Censoring", "Methods", "Evaluate", "Factors")
 _SECTION_OF_TABLE = {name.lower(): name for name in SECTIONS} | {"vary": "Factors", "published": "Evaluate"}
 _SPECIAL_KINDS: dict[Key, Kind] = {
     ("evaluate", "compare"): "pairs",
-    ("evaluate", "estimate"): "mapping",
     ("published", "series"): "toml",
     ("published", "rows"): "toml",
 }
 _MOST_METHODS_PAIRED = 20
+_TRUE_HELP = "auto works out the true value, so that it follows every edit. A number is a reference of your own."
 NEW_STUDY = """\
 format = 1
 title = "A new study"
@@ -91,7 +93,7 @@ def groups_of(draft: Draft, section: str) -> list[Group]:
     if section in ("Covariates", "Methods"):
         return [_entry_group(draft, (*table, name)) for name in draft.table(table)]
     if section == "Evaluate":
-        return [Group("", _fields(draft, table)), Group("Published values", _fields(draft, ("published",)))]
+        return _evaluate_groups(draft)
     if section == "Factors":
         return [_factor_group(name, entry) for name, entry in draft.factors().items()]
     return [Group("", _fields(draft, table))]
@@ -114,6 +116,25 @@ def _entry_group(draft: Draft, key: Key) -> Group:
     else:
         name_field = FormField(key, "name", "Its name in expressions.", "name")
     return Group(key[1], [name_field, *_fields(draft, key)])
+
+
+def _evaluate_groups(draft: Draft) -> list[Group]:
+    fields = _fields(draft, ("evaluate",))
+    if isinstance(draft.get(ESTIMANDS), dict | None):  # anything else is a fault, which needs a field to be cleared in
+        fields = [field for field in fields if field.key != ESTIMANDS]
+    estimands = [_estimand_group(draft, (*ESTIMANDS, name)) for name in estimand_names(draft)]
+    return [Group("", fields), *estimands, Group("Published values", _fields(draft, ("published",)))]
+
+
+def _estimand_group(draft: Draft, key: Key) -> Group:
+    fields = [FormField(key, "name", "Its name in tables, and in a method's own estimate.", "name")]
+    for field in _fields(draft, key):
+        if field.label in EstimandTable.model_fields:
+            field = EstimandField(**vars(field))
+        if field.label == "true":
+            field = replace(field, default=AUTO, help=_TRUE_HELP)
+        fields.append(field)
+    return Group(f"Estimand {key[-1]}", fields)
 
 
 def _factor_group(name: str, entry: object) -> Group:
@@ -176,6 +197,8 @@ def _stray(key: Key) -> FormField:
 def _field(draft: Draft, key: Key, info: FieldInfo) -> FormField:
     kind = _SPECIAL_KINDS.get(key, kind_of(info))
     default = default_text(info)
+    if key[0] == "methods" and key[-1] == "estimate":
+        kind, default = "mapping", "all that it can"
     if key[0] == "published":
         default = ""  # nothing in it is required while the whole table is left out
     return FormField(key, key[-1], info.description or "", kind, _choices(draft, key, info), default, info)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from survtui import limits
 from survtui.errors import StudyError
-from survtui.study.schema import SCENARIO_TABLES, EstimandTable
+from survtui.study.schema import AUTO, SCENARIO_TABLES, EstimandTable
 from survtui.text import unknown
 
 Key: TypeAlias = tuple[str, ...]
@@ -17,6 +17,7 @@ _CSV_COLUMNS = {
     "scenario", "rep", "method", "versus", "term", "stat", "est", "mcse", "se", "n_ok", "n_failed", "metric",
     "value", "true", "estimate", "status", "message", "replicates", "censored", "solved_time", "horizon",
 }  # fmt: skip
+ESTIMANDS: Key = ("evaluate", "estimate")
 UNVARIED = ("data.file", "evaluate.metrics", "evaluate.compare", "evaluate.precision")
 
 
@@ -160,12 +161,19 @@ def _varied_key(dotted: str, where: str) -> Key:
     return key
 
 
+def is_auto(entry: object) -> bool:
+    """An estimand's true value is left to be worked out."""
+    return isinstance(entry, str) and entry.strip().lower() == AUTO
+
+
 def with_changes(tables: dict[str, Any], changes: dict[Key, Any]) -> dict[str, Any]:
     """A copy with the changes made, which shares every table that they do not touch."""
     result = dict(tables)
     for key, value in changes.items():
         table = result
         for depth, part in enumerate(key[:-1], 1):
+            if key[: depth - 1] == ESTIMANDS and is_auto(table.get(part)):
+                table[part] = {"of": part}
             if not isinstance(table.get(part, {}), dict):
                 raise StudyError(".".join(key[:depth]), f"is not a table, so {'.'.join(key)} cannot be set")
             table[part] = dict(table.get(part, {}))

@@ -10,7 +10,10 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input
 
+from survtui.core.estimates import CURVE_MEASURES
 from survtui.editing import forms
+from survtui.editing.estimand_choices import estimand_choices
+from survtui.editing.estimands import is_estimand, remove_estimand
 from survtui.editing.toml_text import split_commas
 from survtui.errors import InputError, StudyError, SurvtuiError, explain
 from survtui.study.factors import Key
@@ -28,6 +31,7 @@ _HINTS = {
     "Study": "Ctrl+N adds a parameter.",
     "Covariates": "Ctrl+N adds a covariate, and F8 removes this one.",
     "Methods": "Ctrl+N adds a method, and F8 removes this one.",
+    "Evaluate": "Ctrl+N adds an estimand, for bias, coverage and power, and F8 removes this one.",
     "Censoring": "Leave these empty for no censoring.",
     "Factors": "Typing 1, 2, 3 into any field makes it a factor. Ctrl+N adds a labelled level, "
     "which can change several settings at once, and F8 removes one.",
@@ -48,8 +52,8 @@ class DesignPage(Page):
         Binding("ctrl+r", "run", "Run", tooltip="Run the study as it stands"),
         Binding("ctrl+s", "save", "Save", tooltip="Save the study"),
         Binding("f12", "save(True)", "Save as", show=False, tooltip="Save under another name"),
-        Binding("ctrl+n", "add", "Add", tooltip="Add a parameter, covariate, method or level"),
-        Binding("f8", "remove", "Remove", show=False, tooltip="Remove this covariate, method, factor or level"),
+        Binding("ctrl+n", "add", "Add", tooltip="Add a parameter, covariate, method, estimand or level"),
+        Binding("f8", "remove", "Remove", show=False, tooltip="Remove what this field belongs to"),
         Binding("ctrl+z", "undo", "Undo", show=False, tooltip="Undo the last edit"),
         Binding("ctrl+g", "go_to_problem", "Go to the error", show=False),
         Binding("f7", "next_scenario", "Next preview", show=False, tooltip="Preview the next scenario"),
@@ -97,7 +101,9 @@ class DesignPage(Page):
             self._help.say("")
             if rows:
                 wanted = [row for row in rows if row.field.key == focus]
-                self.set_focus((wanted or rows)[0].input)
+                row = (wanted or rows)[0]
+                self.set_focus(row.input, scroll_visible=False)
+                self.call_after_refresh(self._form.scroll_to_center, row, animate=False)  # it has no place before that
 
     def _check(self) -> None:
         self._show_name()
@@ -159,6 +165,14 @@ class DesignPage(Page):
             row.written = row.input.value
             row.needs_rebuild = row.field.shapes_form and not row.typing_problem
             row.show_state(self._editing.draft, "")
+            if is_estimand(row.field.key[:-1]):
+                self._read_others_again(row)
+
+    def _read_others_again(self, edited: FieldRow) -> None:
+        """The fields of an estimand that is written short share one value in the file."""
+        for row in self._form.rows:
+            if row is not edited and row.field.key[:-1] == edited.field.key[:-1] and not row.typing_problem:
+                row.read_again(self._editing.draft)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if (row := self._form.row_of(event.input)) and row.field.kind != "name":  # a name counts once it is whole
@@ -173,9 +187,12 @@ class DesignPage(Page):
             row.needs_rebuild, key = False, row.field.key
             if row.field.kind != "name":
                 self._change(key, partial(forms.drop_what_no_longer_applies, self._editing.draft, key[:-1]))
-            elif then and then[:2] == key:
-                then = (key[0], row.input.value.strip(), *then[2:])
-            await self._rebuild(then or key)
+                await self._rebuild(then or key)
+                return
+            focus = then or key
+            if focus[: len(key)] == key:
+                focus = (*key[:-1], row.input.value.strip(), *focus[len(key) :])
+            await self._rebuild(focus)
 
     async def on_input_blurred(self, event: Input.Blurred) -> None:
         target = self._form.row_of(self.focused)
@@ -269,25 +286,27 @@ class DesignPage(Page):
             self._check()
             await self._rebuild(row.field.key if row else None)
 
-    def _unused(self, table: str, stem: str) -> str:
-        names = (stem if number == 1 else f"{stem}_{number}" for number in range(1, 100_000))
-        return next(name for name in names if self._editing.draft.get((table, name)) is None)
-
     async def _ask_what_to_add(self, section: str) -> tuple[Key, object] | None:
+        draft = self._editing.draft
         if section == "Methods":
             if model := await self.ask(Pick("Add which model?", forms.model_choices())):
-                return ("methods", self._unused("methods", model.split(".")[-1])), {"model": model}
+                return draft.unused_key(("methods",), model.split(".")[-1]), {"model": model}
         elif section == "Covariates":
             if law := await self.ask(Pick("Add a covariate of which law?", forms.law_choices(COVARIATE_LAWS))):
-                return ("covariates", self._unused("covariates", "z")), {"law": law}
+                return draft.unused_key(("covariates",), "z"), {"law": law}
         elif section == "Study":
             if name := await self.ask(Prompt("Name of the new parameter")):
-                return ("parameters", self._unused("parameters", name)), 0
+                return draft.unused_key(("parameters",), name), 0
+        elif section == "Evaluate":
+            choices = await asyncio.to_thread(estimand_choices, draft, self._editing.folder)
+            options = {words: choice.help for words, choice in choices.items()}
+            if words := await self.ask(Pick("Add which estimand?", options)):
+                return choices[words].entry(draft)
         elif section == "Factors":
             if names := await self.ask(Prompt("The factor and its new level, as in hazard.strong", read=_level_names)):
-                return ("vary", *names), self._editing.draft.get(("vary", *names)) or {}
+                return ("vary", *names), draft.get(("vary", *names)) or {}
         else:
-            raise InputError("Ctrl+N adds to the sections Study, Covariates, Methods and Factors.")
+            raise InputError("Ctrl+N adds to the sections Study, Covariates, Methods, Evaluate and Factors.")
         return None
 
     @flow
@@ -296,6 +315,8 @@ class DesignPage(Page):
         if addition := await self._ask_what_to_add(self._tabs.current):
             key, value = addition
             self._change((), partial(self._editing.draft.put, key, value))
+            if self._editing.draft.get((*key, "measure")) in CURVE_MEASURES:
+                key = (*key, "at")  # which it still needs
             await self._rebuild(key)
 
     @flow
@@ -305,7 +326,9 @@ class DesignPage(Page):
             return
         key = row.field.key
         if key[0] in ("covariates", "methods"):
-            self._change((), partial(draft.remove, *key[:2]))
+            self._change((), partial(draft.remove, key[:2]))
+        elif is_estimand(key[:3]):
+            self._change((), partial(remove_estimand, draft, key[:3]))
         elif key[0] == "vary" and len(key) > 2 and len(draft.table(key[:2])) != 1:  # one of several levels
             self._change((), partial(draft.put, key, None))
         elif key[0] == "vary":

@@ -27,8 +27,13 @@ class FieldRow(Vertical):
         yield Horizontal(self._label, self.input, self._sign)
         yield self._error
 
+    def read_again(self, draft: Draft) -> None:
+        """Show what an edit of another field has done to this one."""
+        self.written = self.input.value = self.field.read(draft)
+        self.show_state(draft, "")
+
     def show_state(self, draft: Draft, problem: str) -> None:
-        levels = draft.factors().get(self.field.dotted)
+        levels = draft.factors().get(self.field.factor_name(draft))
         if isinstance(levels, list):
             self._sign.say(f"×{len(levels)}")
         elif self.field.choices:
