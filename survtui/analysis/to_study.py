@@ -9,9 +9,14 @@ from survtui.core.fits import Mechanism, Simulates
 from survtui.editing.draft import Draft
 from survtui.errors import InputError, StudyError
 from survtui.files.cohort import Cohort
+from survtui.files.rare_levels import merge_rare_levels
 from survtui.simulate.calibration import check_feasible
 from survtui.study.loading import parse_study
 from survtui.study.schema import AUTO
+
+_FOLDS = 5
+# A level cannot be fitted when one fold holds all its events. With 8 that happens once in 78,000 replicates.
+_FEWEST_EVENTS = 8
 
 
 def _text(tables: dict[str, Any]) -> str:
@@ -28,38 +33,45 @@ def _data_table(cohort: Cohort, file: str, event_value: str | None) -> dict[str,
     return {"file": file, **columns, "covariates": list(cohort.variables), "categorical": numbered or None}
 
 
-def comparison_study(cohort: Cohort, file: str, event_value: str | None) -> str:
-    """Cross-validate five models on the cohort's own outcomes."""
+def comparison_study(cohort: Cohort, file: str, event_value: str | None) -> tuple[str, tuple[str, ...]]:
+    """A study that cross-validates several models on the cohort, and notices about what it changes in the data."""
+    data = {**_data_table(cohort, file, event_value), "folds": _FOLDS}
+    merged = merge_rare_levels(cohort, _FEWEST_EVENTS)
     columns = len(columns_of(plain_terms(cohort.variables)))
-    methods: dict[str, Any] = {
-        "cox": {"model": "cox"},
-        "weibull": {"model": "weibull"},
-        "lognormal": {"model": "lognormal"},
-    }
-    if 3 * columns > cohort.data.event.sum():  # too wide for any unpenalised fit
+    is_too_wide = 3 * columns > cohort.data.events
+    notices: tuple[str, ...] = ()
+    methods: dict[str, Any]
+    if is_too_wide or not merged.variables:  # for any unpenalised fit; a penalised one can take rare levels
         methods = {"ridge": {"model": "cox", "ridge": columns}, "kaplan_meier": {"model": "kaplan_meier"}}
-    elif (cohort.data.time[cohort.data.event] == 0).any():  # which no model of log time can fit
-        methods = {
-            "cox": methods["cox"],
-            "ridge": {"model": "cox", "ridge": 10},
-            "kaplan_meier": {"model": "kaplan_meier"},
-        }
+    else:
+        methods = _unpenalised_methods(cohort)
+        notices = merged.notices[len(cohort.notices) :]
+    if notices:
+        data["merge_below"] = _FEWEST_EVENTS
+        notices = (f"Some levels are too rare for {_FOLDS}-fold cross-validation.", *notices)
+
     reference = next(iter(methods))
     methods |= {"sparse_cox": {"model": "sparse_cox"}, "deepsurv": {"model": "deepsurv"}}
-    return _text(
-        {
-            "title": "Which model suits these data?",
-            "description": "Compare how well the models predict rows that they were not fitted on.",
-            "seed": 1,
-            "replicates": 20,
-            "data": {**_data_table(cohort, file, event_value), "folds": 5},
-            "methods": methods,
-            "evaluate": {
-                "metrics": ["harrell_c", "ibs", "auc_t"],
-                "compare": [[label, reference] for label in methods if label != reference],
-            },
-        }
-    )
+    tables = {
+        "title": "Which model suits these data?",
+        "description": " ".join(["Compare how well the models predict rows that they were not fitted on.", *notices]),
+        "seed": 1,
+        "replicates": 20,
+        "data": data,
+        "methods": methods,
+        "evaluate": {
+            "metrics": ["harrell_c", "ibs", "auc_t"],
+            "compare": [[label, reference] for label in methods if label != reference],
+        },
+    }
+    return _text(tables), notices
+
+
+def _unpenalised_methods(cohort: Cohort) -> dict[str, Any]:
+    if (cohort.data.time[cohort.data.event] == 0).any():  # which no model of log time can fit
+        others = {"ridge": {"model": "cox", "ridge": 10}, "kaplan_meier": {"model": "kaplan_meier"}}
+        return {"cox": {"model": "cox"}, **others}
+    return {model: {"model": model} for model in ("cox", "weibull", "lognormal")}
 
 
 def simulation_study(result: Fitted, file: str, event_value: str | None) -> str:
@@ -68,7 +80,8 @@ def simulation_study(result: Fitted, file: str, event_value: str | None) -> str:
         raise InputError(f"a simulation needs a regression model, and {result.model} has no coefficients")
     mechanism = result.fitted.mechanism()
     cohort, last = result.cohort, float(result.cohort.data.time.max())
-    effects = list(result.described.log_ratios)
+    estimable = _columns_without_rare_levels(cohort)
+    effects = [term for term in result.described.log_ratios if term in estimable]
     estimand = AUTO if result.described.ratio_name == "hazard_ratio" else {"measure": "log_time_ratio"}
     methods = {result.model: {"model": result.model}, "cox": {"model": "cox"}, "truth": {"model": "truth"}}
     tables = {
@@ -93,6 +106,12 @@ def simulation_study(result: Fitted, file: str, event_value: str | None) -> str:
             raise
         tables["censoring"] = {"law": "fixed", "time": last}  # the end of follow-up alone censors enough
     return _text(tables)
+
+
+def _columns_without_rare_levels(cohort: Cohort) -> list[str]:
+    """Many samples would give no estimate for the others."""
+    merged = merge_rare_levels(cohort, _FEWEST_EVENTS).variables
+    return columns_of(plain_terms({name: merged[name] for name in merged if merged[name] == cohort.variables[name]}))
 
 
 def _quoted(level: str) -> str:

@@ -36,9 +36,12 @@ class Data(Table):
     covariates: list[str] | None = setting(None, "The file's covariate columns. By default all others.")
     categorical: list[str] | None = setting(None, "The file's numeric columns that are to be read as levels.")
     folds: int | None = setting(None, "Cross-validate the file in this many folds, instead of test.", ge=2, le=100)
+    merge_below: int | None = setting(
+        None, "The file's levels with fewer events become one level, or join the commonest if still too rare.", ge=1
+    )
 
     def check(self) -> None:
-        for key in ("time", "event", "event_value", "covariates", "categorical", "folds"):
+        for key in ("time", "event", "event_value", "covariates", "categorical", "folds", "merge_below"):
             if self.file is None and getattr(self, key) is not None:
                 raise StudyError(key, "only applies together with data.file")
         if self.file is None and self.n is None:

@@ -43,13 +43,18 @@ class DataSource:
 
     def cohort(self, data: Data, *, outcomes: bool) -> "Cohort":
         from survtui.files.cohort import build_cohort
+        from survtui.files.rare_levels import merge_rare_levels
 
+        if data.merge_below and not outcomes:
+            raise StudyError("data.merge_below", "counts the file's own events, so it does not go with a time table")
         choices = data.model_dump(include={"time", "event", "event_value", "covariates"})
-        key = repr((choices, data.categorical, outcomes))
+        key = repr((choices, data.categorical, data.merge_below, outcomes))
         if key not in self._cohorts:
             try:
-                categorical = data.categorical or ()
-                self._cohorts[key] = build_cohort(self._table, categorical=categorical, outcomes=outcomes, **choices)
+                cohort = build_cohort(self._table, categorical=data.categorical or (), outcomes=outcomes, **choices)
             except InputError as error:
                 raise StudyError("data.file", str(error)) from None
+            if data.merge_below:
+                cohort = merge_rare_levels(cohort, data.merge_below)
+            self._cohorts[key] = cohort
         return self._cohorts[key]

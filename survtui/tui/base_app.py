@@ -50,7 +50,8 @@ class BaseApp(App[None]):
         if failed:
             self.notify(printable(message), title="Error", severity="error", timeout=12, markup=False)
         else:
-            self.notify(printable(message), timeout=4, markup=False)
+            seconds_to_read = min(max(4, len(message) / 12), 20)
+            self.notify(printable(message), timeout=seconds_to_read, markup=False)
 
     def action_page(self, name: str) -> None:
         if not isinstance(self.screen, ModalScreen):

@@ -129,7 +129,7 @@ def export(choices: DataChoices, to: Path) -> list[Path]:
     return _fit(choices, choices.model).result.export(to, choices.group)
 
 
-def comparison_study(choices: DataChoices) -> str:
+def comparison_study(choices: DataChoices) -> tuple[str, tuple[str, ...]]:
     cohort = _analysis(choices).cohort
     if not cohort.variables:
         raise InputError("choose at least one covariate first")

@@ -264,20 +264,22 @@ class DataPage(Page):
         self._grid.show_table(view.cells(self.size.width - 6))
         self._grid.focus()
 
-    async def _study(self, job: Callable[[DataChoices], str], suffix: str) -> Editing:
-        choices = self._ready()
-        return Editing(await self.app.helper.call(job, choices), f"{_stem(choices)}-{suffix}")
-
     @flow
     async def action_compare(self) -> None:
-        editing = await self._study(data_jobs.comparison_study, "comparison")
+        choices = self._ready()
+        study_text, notices = await self.app.helper.call(data_jobs.comparison_study, choices)
+        editing = Editing(study_text, f"{_stem(choices)}-comparison")
         if not (self.app.editing and self.app.editing.is_changed):
             self.app.editing = editing
         await self.app.start(editing.study)
+        if notices:
+            self.app.tell(" ".join(notices))
 
     @flow
     async def action_simulate(self) -> None:
-        await self.app.edit(await self._study(data_jobs.simulation_study, "simulation"))
+        choices = self._ready()
+        study_text = await self.app.helper.call(data_jobs.simulation_study, choices)
+        await self.app.edit(Editing(study_text, f"{_stem(choices)}-simulation"))
 
     @flow
     async def action_export(self) -> None:
