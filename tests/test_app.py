@@ -62,7 +62,7 @@ async def test_a_newcomer_builds_saves_runs_inspects_and_exports_a_study():
         await type_text(pilot, "100, 200")
         await keys(pilot, "pagedown", "pagedown", "down")
         await type_text(pilot, "1, 2, 3o")
-        await until(pilot, "✗ must be a valid number, not '3o'")
+        await until(pilot, "✗ expected an operator")
         await keys(pilot, "backspace", "pagedown", "pagedown")
         for model in ("weibull", "ann"):
             await pick(pilot, "ctrl+n", model)
@@ -252,6 +252,48 @@ async def test_a_change_of_law_changes_the_form_and_can_be_undone():
         assert "shape" not in pilot.app.editing.draft.tables["time"]
         await keys(pilot, "ctrl+z")
         assert pilot.app.editing.draft.text == BASE
+
+
+async def test_an_estimand_is_added_renamed_and_removed():
+    async with SurvtuiApp(identify(study_file({"evaluate.estimate.x": 0.7}))).run_test(size=SMALL) as pilot:
+        await until(pilot, "True x")
+        draft = pilot.app.editing.draft
+        await keys(pilot, "pageup", "pageup")
+        await pick(pilot, "ctrl+n", "marginal hazard ratio of z")
+        await until(pilot, "True marginal")
+        await type_text(pilot, "crude")
+        await keys(pilot, "down")
+        await until(pilot, "True crude")
+        assert draft.tables["evaluate"]["estimate"] == {"x": 0.7, "crude": {"of": "z", "marginal": True}}
+        await keys(pilot, "f8")
+        await pick(pilot, "ctrl+n", "difference in survival")
+        await until(pilot, "✗ is required for survival")
+        await type_text(pilot, "2")
+        assert draft.tables["evaluate"]["estimate"] == {
+            "x": 0.7,
+            "survival": {"of": "z", "measure": "survival", "at": 2},
+        }
+
+
+async def test_the_comparison_says_that_it_merges_rare_levels():
+    app = SurvtuiApp(identify(str(DATA / "faults" / "rare_level_cv.csv")))
+    async with app.run_test(size=SMALL, notifications=True) as pilot:
+        await until(pilot, "Concordance")
+        await keys(pilot, "c")
+        await until(pilot, "too rare")
+
+
+async def test_an_average_over_horizons_says_why_it_is_empty():
+    changes = {"evaluate.metrics": ["brier"], "censoring.fraction": [0.1, 0.8], "replicates": 5}
+    results = survtui.run(study(changes))
+    async with SurvtuiApp(identify(str(results.path))).run_test(size=SMALL) as pilot:
+        await until(pilot, "finished in")
+        await keys(pilot, "4")
+        await until(pilot, "[Plot]")
+        assert "cannot be compared" in " ".join(screen_text(pilot.app).split())
+        await keys(pilot, "a", "space", "enter")
+        await until(pilot, "not averaged")
+        assert "evaluate.horizon sets one." in " ".join(screen_text(pilot.app).split())
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -19,8 +19,10 @@ def _study(study_text: str, folder: Path) -> Study:
     return parse_study(study_text, folder=folder)
 
 
-def preview_scenario(study_text: str, folder: Path, number: int) -> tuple[Plot, list[tuple[str, str]]]:
-    """The Kaplan-Meier curve of one sample, and labelled figures about the scenario."""
+def preview_scenario(
+    study_text: str, folder: Path, number: int
+) -> tuple[Plot, list[tuple[str, str]], dict[str, float]]:
+    """The Kaplan-Meier curve of one sample, labelled figures about the scenario, and its true values."""
     study = _study(study_text, folder)
     source = preview.source_of(study, number)
     facts, sample = preview.scenario_facts(study, number), preview.draw(source, 1)
@@ -29,8 +31,8 @@ def preview_scenario(study_text: str, folder: Path, number: int) -> tuple[Plot, 
     figures = [("Censored", f"{facts.censored:.1%}"), ("Events", f"{facts.events:,.0f} of {facts.rows:,}")]
     if facts.calibration.horizon:
         figures.append(("Horizon", text.number(facts.calibration.horizon)))
-    figures += [(f"True {name}", text.number(value)) for name, value in facts.true_values.items()]
-    return plot, [*figures, ("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]
+    figures += [("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]
+    return plot, figures, facts.true_values
 
 
 def expected_seconds(study_text: str, folder: Path, workers: int | None) -> float:

@@ -142,6 +142,8 @@ class ResultsPage(RunTablePage):
         self._verdict.say(self.remarks())
         if not overview or not row:
             self._chart.show()
+        elif panel == "Plot" and overview.mixes_horizons(row):
+            self._chart.show(hint="These scenarios have different horizons. Press a to average over less.")
         elif panel == "Plot":
             self._chart.show(self._plot(overview, row))
         elif panel == "Zip":

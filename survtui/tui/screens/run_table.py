@@ -41,6 +41,12 @@ def compact(figure: str) -> str:
     return re.sub(r"(?<![\d.])0\.", ".", figure).replace("-", "−")
 
 
+def _with_room_for_sign(figure: str) -> str:
+    if figure.startswith("−"):
+        return figure
+    return f" {figure}"
+
+
 def _has_sign(column: Column) -> bool:
     if column.kind is Kind.MEASURE:
         return column.stat in ("bias", "relerror", "relprec")
@@ -73,9 +79,11 @@ class RunTablePage(Page):
 
     def figure(self, row: ScenarioGroup, column: Column) -> Text:
         assert self.overview
+        if self.overview.mixes_horizons(row):
+            return Text("not averaged", self.grid.look("muted"))
         figure = compact(self.overview.cell_text(row, column) + self.overview.wrong_way_text(row, column))
         if _has_sign(column):
-            figure = figure if figure.startswith("−") else f" {figure}"
+            figure = _with_room_for_sign(figure)
         look = "bad" if FAILED_MARK in figure else "good" if BEST_MARK in figure else None
         return Text.assemble((figure, self.grid.look(look) if look else ""))
 
@@ -83,7 +91,16 @@ class RunTablePage(Page):
         """The verdict and the notes for the row under the cursor."""
         if not self.overview or not self.row:
             return ""
-        return "\n".join(filter(None, [self.overview.verdict(self.row), " ".join(self.overview.notes([self.row]))]))
+        rows = [self.row]
+        if self.overview.mixes_horizons(*self.rows):  # the rows must not be read against each other
+            rows = self.rows
+        return "\n".join(filter(None, [self.overview.verdict(self.row), " ".join(self.overview.notes(rows))]))
+
+    def _context_cells(self, row: ScenarioGroup) -> list[str]:
+        assert self.overview
+        if self.overview.stat.kind is Kind.MEASURE:  # a true value is written like the figures beside it
+            return [_with_room_for_sign(compact(value)) for value in self.overview.context(row)]
+        return self.overview.context(row)
 
     def caption(self, *notes: str) -> str:
         assert self.overview
@@ -102,7 +119,7 @@ class RunTablePage(Page):
         def cells(index: int) -> list[Cell]:
             row = rows[index]
             line: list[Cell] = [*map(level_text, row.levels)] or ["all"]
-            line += overview.context(row)
+            line += self._context_cells(row)
             for column in overview.columns:
                 line.append(self.figure(row, column))
                 if column in published:
