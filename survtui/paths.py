@@ -5,6 +5,9 @@ from pathlib import Path
 
 import platformdirs
 
+# Modes of new files, before the umask. Whatever may hold a cell of a user's data is private.
+SHARED, PRIVATE = 0o666, 0o600
+
 
 def data_folder() -> Path:
     return platformdirs.user_data_path("survtui")
@@ -21,7 +24,7 @@ def cache_folder() -> Path:
 class AtomicFile:
     """A file that appears whole or not at all, whenever the process dies."""
 
-    def __init__(self, path: Path, *, mode: int = 0o666, durable: bool = True) -> None:
+    def __init__(self, path: Path, *, mode: int = SHARED, durable: bool = True) -> None:
         self._path, self._mode, self._durable = path, mode, durable
         self._temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
 
@@ -48,6 +51,6 @@ class AtomicFile:
             self._temporary.unlink(missing_ok=True)
 
 
-def write_atomic(path: Path, content: str | bytes, *, mode: int = 0o666, durable: bool = True) -> None:
+def write_atomic(path: Path, content: str | bytes, *, mode: int = SHARED, durable: bool = True) -> None:
     with AtomicFile(path, mode=mode, durable=durable) as file:
         file.write(content)

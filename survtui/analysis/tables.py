@@ -112,7 +112,7 @@ def export(folder: Path, result: Fitted, curves: pd.DataFrame, ph_test: bool) ->
     for name, frame in frames.items():
         rows = [[frame.index.name, *frame.columns], *frame.itertuples(name=None)]
         written.append(folder / f"{name}.csv")
-        paths.write_atomic(written[-1], "".join(line(*row) for row in rows))
+        paths.write_atomic(written[-1], "".join(line(*row) for row in rows), mode=paths.PRIVATE)
     if isinstance(result.fitted, TestsHazards) and "proportional_hazards" not in frames:
         (folder / "proportional_hazards.csv").unlink(missing_ok=True)  # an earlier fit's would pass for this one's
     return written

@@ -6,6 +6,7 @@ from survtui.analysis.fitted import Fitted
 from survtui.core.design import Design, columns_of, plain_terms
 from survtui.core.expressions import quote_name
 from survtui.core.fits import Mechanism, Simulates
+from survtui.core.round_times import round_time
 from survtui.editing.draft import Draft
 from survtui.errors import InputError, StudyError
 from survtui.files.cohort import Cohort
@@ -79,7 +80,8 @@ def simulation_study(result: Fitted, file: str, event_value: str | None) -> str:
     if not isinstance(result.fitted, Simulates):
         raise InputError(f"a simulation needs a regression model, and {result.model} has no coefficients")
     mechanism = result.fitted.mechanism()
-    cohort, last = result.cohort, float(result.cohort.data.time.max())
+    cohort = result.cohort
+    last = round_time(cohort.data.time.max(), cohort.data.time)
     estimable = _columns_without_rare_levels(cohort)
     effects = [term for term in result.described.log_ratios if term in estimable]
     estimand = AUTO if result.described.ratio_name == "hazard_ratio" else {"measure": "log_time_ratio"}

@@ -34,6 +34,7 @@ class Launch:
         arguments = [str(folder.path), str(workers or 0), scheduler or "", str(0 if detached else os.getpid())]
         self.folder = folder
         try:
+            folder.log_file.touch(folder.file_mode)
             with folder.log_file.open("ab") as log:
                 self._log_start = log.tell()
                 # A new session with no tie to the terminal is what survives a dropped connection.

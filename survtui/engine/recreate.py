@@ -21,6 +21,6 @@ def replicator_of(path: Path, scenario: int) -> Replicator:
 def export_data(path: Path, scenario: int, replicate: int, to: Path) -> None:
     source = replicator_of(path, scenario).source
     to.parent.mkdir(parents=True, exist_ok=True)
-    with paths.AtomicFile(to, mode=0o600 if source.scenario.cohort else 0o666) as file:
+    with paths.AtomicFile(to, mode=paths.PRIVATE if source.scenario.cohort else paths.SHARED) as file:
         for piece in sample_table.as_csv(preview.draw(source, replicate), source.scenario.variables):
             file.write(piece)

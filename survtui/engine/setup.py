@@ -1,5 +1,6 @@
 """Create a run folder for a study, and get the study back from one."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from survtui import paths
@@ -55,13 +56,16 @@ def _write_new(folder: RunFolder, study: Study, manifest: Manifest) -> None:
     earlier_data = folder.read_manifest().data_file if folder.exists() else None
     if manifest.data_file and manifest.data_file != earlier_data and (folder.path / manifest.data_file).exists():
         raise InputError(f"{folder.path / manifest.data_file} would be overwritten. Move it, or choose another folder")
+    if manifest.data_file:
+        with suppress(OSError):  # in a folder that is someone else's, the files' own modes have to do
+            folder.path.chmod(0o700)
     folder.write_manifest(manifest)
     text = study.text
     if study.source and manifest.data_file:
-        paths.write_atomic(folder.path / manifest.data_file, study.source.content, mode=0o600)
+        paths.write_atomic(folder.path / manifest.data_file, study.source.content, mode=paths.PRIVATE)
         if not examples.example_named(study.source.given):
             text = edited(text, {"data.file": manifest.data_file})
-    paths.write_atomic(folder.study_file, text)
+    paths.write_atomic(folder.study_file, text, mode=manifest.file_mode)
     folder.write_status(Status(total=study.replicates * len(study.scenarios)))
 
 
@@ -82,7 +86,8 @@ def _extend(folder: RunFolder, replicates: int) -> None:
     manifest = folder.read_manifest()
     if replicates > manifest.replicates:
         manifest.replicates = replicates
-        paths.write_atomic(folder.study_file, edited(presets.read_text(folder.study_file), {"replicates": replicates}))
+        text = edited(presets.read_text(folder.study_file), {"replicates": replicates})
+        paths.write_atomic(folder.study_file, text, mode=manifest.file_mode)
         folder.write_manifest(manifest)
 
 

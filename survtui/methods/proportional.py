@@ -7,6 +7,7 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.caching import once
+from survtui.core.round_times import round_time
 from survtui.core.rows import Rows
 from survtui.methods.curves import CurveFit
 from survtui.numerics.partial_likelihood import DENOMINATOR, ETA, WEIGHT, evaluate_at
@@ -63,9 +64,10 @@ class ProportionalHazards(CurveFit):
         data = self.trained_on
         last = data.time.max()
         shares = np.arange(1, _BASELINE_PIECES) / _BASELINE_PIECES
-        breaks = np.quantile(data.time[data.event], shares, method="lower")
-        edges = np.unique([0, *map(rounded, breaks[breaks < 0.999 * last]), last])
-        hazard = self._baseline.at(edges * (1 + 1e-6))
+        quantiles = np.quantile(data.time[data.event], shares, method="lower")
+        breaks = [round_time(time, data.time) for time in quantiles]
+        edges = np.unique([0, *(time for time in breaks if time < last), round_time(last, data.time)])
+        hazard = self._baseline.at(edges)
         hazard[0] = 0
         rates = np.diff(hazard) * math.exp(-self._baseline.risk) / np.diff(edges)
         return {"law": "piecewise", "breaks": edges[1:-1].tolist(), "rates": list(map(rounded, rates)), "effect": "ph"}

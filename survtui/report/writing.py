@@ -40,7 +40,7 @@ def write_report(results: Results, path: Path) -> Path:
         files[path] = render(list(report_parts(results)), place)
     for file, content in files.items():
         file.parent.mkdir(parents=True, exist_ok=True)
-        paths.write_atomic(file, content, durable=False)
+        paths.write_atomic(file, content, mode=results.manifest.file_mode, durable=False)
     for earlier in set(places.existing_figures(path)) - set(files):
         earlier.unlink()
     return path

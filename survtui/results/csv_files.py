@@ -96,7 +96,7 @@ def write_all(scenarios: Scenarios, folder: Path, between_pieces: Callable[[], N
         if name == "estimates" and not has_estimates:
             continue
         path = folder / f"{name}.csv"
-        with AtomicFile(path, durable=False) as file:
+        with AtomicFile(path, mode=scenarios[0].manifest.file_mode, durable=False) as file:
             for piece in as_csv(table(scenarios)):
                 file.write(piece)
                 between_pieces()

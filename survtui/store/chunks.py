@@ -86,7 +86,7 @@ class ChunkWriter:
             return
         self._folder.chunk_folder.mkdir(exist_ok=True)
         path = self._folder.chunk_folder / f"{self._number:06d}-{self._sitting}.chunk"
-        paths.write_atomic(path, encode(self._blocks))
+        paths.write_atomic(path, encode(self._blocks), mode=self._folder.file_mode)
         self._unsaved = False
         if is_full(self._blocks):
             self._blocks, self._number = [], self._number + 1

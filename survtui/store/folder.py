@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +79,11 @@ class RunFolder:
         raise InputError(f"{self.path} has format {content['format']}, from a newer survtui. Upgrade to open it")
 
     def write_manifest(self, manifest: Manifest) -> None:
-        paths.write_atomic(self.manifest_file, manifest.to_json())
+        paths.write_atomic(self.manifest_file, manifest.to_json(), mode=manifest.file_mode)
+
+    @cached_property
+    def file_mode(self) -> int:
+        return self.read_manifest().file_mode
 
     def _recorded_status(self) -> Status:
         try:
@@ -108,7 +113,7 @@ class RunFolder:
         status.host, status.pid, status.updated = socket.gethostname(), os.getpid(), time.time()
         content = json.dumps(asdict(status), indent=1).encode()
         try:
-            paths.write_atomic(self.status_file, content, durable=False)
+            paths.write_atomic(self.status_file, content, mode=self.file_mode, durable=False)
         except OSError:
             # On a full disk the old file's block is the only room left for saying so.
             with suppress(OSError), self.status_file.open("r+b") as file:

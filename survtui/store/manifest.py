@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from survtui import paths
 from survtui.core.columns import Column, Kind, Layout
 from survtui.store import format_1
 
@@ -52,6 +53,11 @@ class Manifest:
     layouts: list[Layout] = field(repr=False)
     scenarios: list[ScenarioInfo] = field(repr=False)
     format: int = FORMAT
+
+    @property
+    def file_mode(self) -> int:
+        """Of everything that is written about the run. Terms and messages can name the levels in a data file."""
+        return paths.PRIVATE if self.data_file else paths.SHARED
 
     def to_json(self) -> str:
         """One line for each key, which is readable and stays small with many scenarios."""
