@@ -11,7 +11,7 @@ from support import DATA, replicate_values, study
 from survtui.core.estimates import CURVE_MEASURES
 from survtui.engine import provenance
 from survtui.engine.preview import draw, source_of
-from survtui.study.catalog import METRICS, MODELS
+from survtui.study.catalog import METRICS, MODELS, Output
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS
 
 PIN_FILE = DATA / "pins.json"
@@ -36,6 +36,7 @@ COVARIATES = {
     "categorical": {"levels": ["low", "mid", "top"], "p": [0.2, 0.3, 0.5]},
 }
 FILE = {"file": str(DATA / "cohort.csv")}
+TRIAL = {"accrual": 2, "accrual_breaks": [1], "accrual_rates": [1, 3], "events": 70}
 OWN_OUTCOMES = {"covariates": None, "time": None, "censoring": None}
 
 
@@ -56,6 +57,9 @@ def mechanisms():
     return cases | {
         "covariate derived": {"covariates.w": {"expression": "b * x^2"}, "parameters.b": 2, "time.risk": "w / 4"},
         "covariate level": {"covariates.w": {"law": "categorical", "p": [0.5, 0.5]}, "time.risk": "w == 2"},
+        "covariate randomised": {"covariates.z": {"law": "randomised", "p": 0.4}},
+        "covariate randomised by": {"covariates.w": {"law": "randomised", "by": "z"}},
+        "a trial": {"covariates.w": {"law": "randomised", "block": 4, "by": "z"}, "censoring": None, "trial": TRIAL},
         "no censoring": {"censoring": None},
         "an end alone": {"censoring": {"end": 1}},
         "a smooth risk in time": {"time.risk": "x + 0.3*z*log(t)"},
@@ -91,9 +95,10 @@ def scored(model):
     for measure in MODELS[model].estimates:
         if measure != "log_hr":
             estimands[measure] = {"of": "z", "measure": measure} | ({"at": 0.8} if measure in CURVE_MEASURES else {})
+    pinned = {"model": model, "terms": ["z"]} if Output.TEST in MODELS[model].outputs else {"model": model}
     changes = {
         "data.n": 300,
-        "methods": {"cox": {"model": "cox", "terms": ["x"]}, "pinned": {"model": model}},
+        "methods": {"cox": {"model": "cox", "terms": ["x"]}, "pinned": pinned},
         "evaluate": {"metrics": BUILT_IN_METRICS, "estimate": estimands, "compare": [["pinned", "cox"]]},
     }
     values = replicate_values(study(changes), 1)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from survtui.results.run import Results
     from survtui.study.loading import Study
 
-_PRINTED_SCENARIOS = 200
+_PRINTED_SCENARIOS, _PRINTED_TRIALS = 200, 20
 _replicates_option = click.option("--replicates", type=int, metavar="N", help="Replicates for each scenario.")
 _detach_option = click.option("--detach", is_flag=True, help="Run in the background, and print the run's folder.")
 _scheduler_option = click.option(
@@ -103,12 +103,20 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
 
 
 def _show_summary(results: "Results") -> None:
+    from survtui.core.columns import Kind
+    from survtui.present import operating
     from survtui.present.labels import scenario_name
     from survtui.present.overview import Overview
     from survtui.present.selections import most_selected
     from survtui.present.stats import stats_of
 
     manifest = results.manifest
+    trials = [scenario for scenario in results.scenarios[:_PRINTED_TRIALS] if scenario.layout.of_kind(Kind.STOP)]
+    for scenario in trials:
+        name = scenario_name(manifest.factors, scenario.info.levels)
+        show(f"{operating.TITLE}: {name}" if name else operating.TITLE)
+        show_table(operating.operating_table(scenario))
+        show(*([operating.NOTE] if scenario is trials[-1] else []), "")
     for stat in stats_of(results):
         if stat.is_printed:
             overview = Overview(results, stat)

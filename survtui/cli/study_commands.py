@@ -29,6 +29,7 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     from survtui.engine import preview
     from survtui.engine.checks import check_study
     from survtui.numerics.jit import when_compiling
+    from survtui.present import design
     from survtui.present.labels import level_text
 
     loaded = load_study(study, settings)
@@ -36,15 +37,24 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     estimands = list(dict.fromkeys(name for scenario in loaded.scenarios for name in scenario.evaluate.estimate))
     headings = ["scenario", *(factor.column for factor in loaded.factors), "rows", "censored", "events"]
     rows = [[*headings, "censoring time", "horizon", *(f"true {name}" for name in estimands)]]
+    designs: dict[str, list[int]] = {}
+    when_compiling(announce_compiling)
     for scenario in loaded.scenarios:
         facts = preview.scenario_facts(loaded, scenario.number)
+        if facts.looks:
+            designs.setdefault(text.aligned(design.looks_table(facts.looks, scenario.evaluate.side)), []).append(
+                scenario.number
+            )
         sizes = [f"{facts.rows:,}", f"{facts.censored:.1%}", f"{facts.events:,.0f}"]
         solved = [facts.calibration.censoring_time, facts.calibration.horizon, *map(facts.true_values.get, estimands)]
         rows.append([str(scenario.number), *map(level_text, scenario.levels), *sizes, *map(text.number, solved)])
     if cohort := loaded.scenarios[0].cohort:
         notice(*cohort.notices)
     show_table(rows)
-    when_compiling(announce_compiling)
+    for table, numbers in designs.items():
+        show("", f"Analyses of scenario {text.listing(numbers)}", table)
+    if designs:
+        show(design.NOTE)
     size = f"{text.count(len(loaded.scenarios), 'scenario')} x {text.count(loaded.replicates, 'replicate')}"
     show("", f"{size}: {text.count(preview.fits_of(loaded), 'fit')}")
     show(f"Expected run time: about {text.duration(preview.expected_seconds(loaded, workers))}")
@@ -54,14 +64,17 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
 @group.study_argument
 @click.option("--scenario", default=1, metavar="I", help="Counting from 1.")
 @click.option("--replicate", default=1, metavar="R", help="Counting from 1.")
+@click.option("--look", type=int, metavar="K", help="A trial's data at this analysis. By default the final one.")
 @group.seed_option
 @group.set_option
 @group.plugin_option
-def sample(study: str, scenario: int, replicate: int, seed: int | None, settings: tuple[str, ...]) -> None:
+def sample(
+    study: str, scenario: int, replicate: int, look: int | None, seed: int | None, settings: tuple[str, ...]
+) -> None:
     """Write one replicate's data as CSV to standard output."""
     from survtui.editing.changes import load_study
     from survtui.engine import preview
     from survtui.present.sample_table import as_csv
 
     source = preview.source_of(load_study(study, [*settings, *([] if seed is None else [f"seed={seed}"])]), scenario)
-    sys.stdout.writelines(as_csv(preview.draw(source, replicate), source.scenario.variables))
+    sys.stdout.writelines(as_csv(preview.draw(source, replicate, look), source.scenario.variables))

@@ -12,6 +12,7 @@ class Kind(StrEnum):
     CENSORED = "censored"  # the share of the rows
     METRIC = "metric"  # with `versus`, the difference between two methods
     ESTIMATE = "estimate"  # `stat` is a field of an Estimate
+    STOP = "stop"  # `stat` is a field of Stops
     SELECTION = "selection"  # whether a term is kept. Without `term`, only whether the fit succeeded
     DELONG = "delong"  # the test of two methods' ROC areas
     MEASURE = "measure"  # of all the replicates' estimates together, as bias is
@@ -25,11 +26,16 @@ class Column(NamedTuple):
     versus: str = ""
     term: str = ""
     stat: str = ""
+    look: int = 0  # of a trial, counting from 1, for a measure that each look has
+
+    @property
+    def full_stat(self) -> str:
+        return f"{self.stat}_{self.look}" if self.look else self.stat
 
     @property
     def labels(self) -> tuple[str, str, str, str]:
         """How the CSV files name it."""
-        return self.method, self.versus, self.term, self.stat
+        return self.method, self.versus, self.term, self.full_stat
 
     def sides(self) -> tuple["Column", "Column"]:
         """The two methods' own columns behind a comparison."""

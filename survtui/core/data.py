@@ -1,6 +1,6 @@
 """Survival data: a simulated sample, a user's file, or some rows of either."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,6 +31,8 @@ class SurvivalData:
     event: Array  # True or False
     values: Array  # covariates x rows; a categorical covariate holds codes from 1
     latent: Array | None = None  # the uncensored time, which only a simulation has
+    enrolled: Array | None = None  # in a trial, the date on which `time` starts
+    stratum: Array | None = None  # whole numbers
 
     @once
     def _arrays(self) -> dict[str, Array]:
@@ -51,6 +53,16 @@ class SurvivalData:
         """These rows, and then the other's."""
         arrays = {name: np.concatenate([array, getattr(other, name)], axis=-1) for name, array in self._arrays.items()}
         return SurvivalData(**arrays)
+
+    @once
+    def exit_date(self) -> Array:
+        return self.enrolled + self.time
+
+    def cut(self, dates: Array) -> "SurvivalData":
+        """A batch of trials as it is seen on each one's date. Whoever has not yet entered gets a negative time."""
+        time = dates[:, None] - self.enrolled
+        np.minimum(time, self.time, out=time)
+        return replace(self, time=time, event=self.event & (self.exit_date <= dates[:, None]))
 
     def uncensored(self) -> "SurvivalData":
         """Simulated rows as they would be with endless follow-up. Those that never have the event outlast the rest."""

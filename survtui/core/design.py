@@ -19,7 +19,7 @@ class Formula:
         self._evaluate = evaluator(node)
         self._inputs = [(name, positions[name]) for name in node.names() if name in positions]
 
-    def __call__(self, values: Array, **others: Array) -> Any:
+    def __call__(self, values: Array, **others: Any) -> Any:
         """A single number if the expression names no covariate."""
         return self._evaluate({name: values[..., position, :] for name, position in self._inputs} | others)
 
@@ -47,15 +47,27 @@ def columns_of(terms: Iterable[Term]) -> list[str]:
     return [column for term in terms for column in term.columns()]
 
 
+def combined_codes(factors: list[Array]) -> Array:
+    """Whole numbers from 0 that tell the combinations of the factors' values apart, in their sorted order."""
+    codes = np.zeros(factors[0].shape, np.int64)
+    for factor in factors:
+        levels, own = np.unique(factor, return_inverse=True)
+        codes = codes * len(levels) + own.reshape(factor.shape)
+        if len(factors) > 2:  # the product of many counts could overflow
+            codes = np.unique(codes, return_inverse=True)[1].reshape(factor.shape)
+    return codes
+
+
 class Design:
     """Some terms of some covariates."""
 
-    def __init__(self, terms: Sequence[Term], variables: Variables) -> None:
+    def __init__(self, terms: Sequence[Term], variables: Variables, strata: Sequence[str] = ()) -> None:
         self.terms = tuple(terms)
         self.columns = columns_of(terms)
         self.starts = np.cumsum([0, *(len(term.columns()) for term in terms)])  # each term's first column, and the end
         self.categorical = [(index, term) for index, term in enumerate(terms) if term.levels]
         self._positions = {name: row for row, name in enumerate(variables)}
+        self._strata = [self._positions[name] for name in strata]
         names = [term.expression.value for term in terms]
         self._is_every_covariate = bool(names) and names == list(variables) and not self.categorical
         self._formulas = []
@@ -78,6 +90,12 @@ class Design:
             else:
                 x[..., start, :] = formula(values)
         return x
+
+    def stratum_of(self, values: Array) -> Array | None:
+        """A number for each row, which is equal for rows in the same stratum."""
+        if not self._strata:
+            return None
+        return combined_codes([values[..., position, :] for position in self._strata])
 
     def covariates_behind(self, terms: Iterable[int]) -> frozenset[str]:
         """The covariates that the terms at these positions are made of."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.core.estimates import Estimand, Estimate
+from survtui.core.estimates import Estimand, Estimate, Side
 from survtui.errors import Failure
 
 if TYPE_CHECKING:
@@ -84,6 +84,21 @@ class BatchEstimates(NamedTuple):
 
     estimates: Estimate
     failures: list[tuple[Array, Failure]]  # which replicates have no answer, and why
+    information: Array | None = None  # for the bounds of a trial, where it does not go with the events
+
+    def filled(self, count: int) -> Estimate:
+        """The estimates, with an array for every field."""
+        fields = np.empty((len(Estimate._fields), count))
+        for own, given in zip(fields, self.estimates):
+            own[:] = given
+        return Estimate(*fields)
+
+    def only(self, estimand: Estimand, side: Side) -> Estimate:
+        """The answer for a batch of one. Raises if there is none."""
+        for has_failed, failure in self.failures:
+            if has_failed[0]:
+                raise failure
+        return Estimate(*(float(field[0]) for field in self.filled(1).completed(estimand, side)))
 
 
 class Likelihood(NamedTuple):

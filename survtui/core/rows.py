@@ -1,5 +1,6 @@
 """Data as one design sees them: what every model is given."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +28,8 @@ class Rows:
     def __init__(self, design: Design, data: SurvivalData, x: Array | None = None) -> None:
         self.design = design
         self.data = data
+        if (stratum := design.stratum_of(data.values)) is not None:
+            self.data = replace(data, stratum=stratum)
         self.x = design.matrix(data.values) if x is None else x  # columns x rows
         self.shared_fits: dict[object, Any] = {}
 

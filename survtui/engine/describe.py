@@ -44,6 +44,7 @@ def _scenario_info(scenario: Scenario, layout: int) -> ScenarioInfo:
         alpha=scenario.evaluate.alpha,
         side=scenario.evaluate.side,
         split=(scenario.rows - scenario.test_rows, scenario.test_rows + scenario.further_rows),
+        analyses=scenario.trial.analyses if scenario.trial else 0,
         is_uncensored=scenario.has_dependent_censoring,
     )
 

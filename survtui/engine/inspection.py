@@ -61,7 +61,7 @@ def _data_table(sample: Sample, variables: Variables) -> list[list[str]]:
             return text.number(cell, 5)
         return str(cell)
 
-    headings = sample_table.headings(variables)
+    headings = sample_table.headings(sample, variables)
     columns = sample_table.columns(sample, variables, slice(max(20, _SHOWN_CELLS // len(headings))))
     return [headings, *(list(map(shown, row)) for row in zip(*columns))]
 

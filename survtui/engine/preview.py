@@ -2,21 +2,23 @@
 
 import time
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
 from survtui.core.calibration import Calibration
 from survtui.engine.local_pool import available_cores
 from survtui.errors import InputError
+from survtui.present.design import LookFacts
 from survtui.simulate import sources
 from survtui.simulate.calibration import calibrate
-from survtui.simulate.samples import Sample, Source
+from survtui.simulate.samples import Sample, Samples, Source
 from survtui.simulate.truths import calibrate_with_truths
 from survtui.study.consistency import check_every_method_is_scored
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
 
-_ROWS, _CELLS = 40_000, 2_000_000  # drawn to measure the censoring, at most
+_ROWS, _CELLS, _REPLICATES = 200_000, 2_000_000, 400  # drawn to measure the censoring, at most
 _TIMED_SCENARIOS, _TIMING_SECONDS = 6, 0.02
 _START_SECONDS = 0.7
 
@@ -24,13 +26,11 @@ _START_SECONDS = 0.7
 @dataclass(frozen=True)
 class ScenarioFacts:
     rows: int
+    events: float
     censored: float
+    looks: list[LookFacts]
     calibration: Calibration
     true_values: dict[str, float]
-
-    @property
-    def events(self) -> float:
-        return self.rows * (1 - self.censored)
 
 
 def _calibrated(study: Study, scenario: Scenario) -> Calibration:
@@ -44,11 +44,18 @@ def source_of(study: Study, number: int) -> Source:
     return sources.source_of(scenario, study.seed, _calibrated(study, scenario))
 
 
-def draw(source: Source, replicate: int) -> Sample:
+def draw(source: Source, replicate: int, look: int | None = None) -> Sample:
+    """A trial is drawn as it is seen at that look, by default the final analysis."""
+    trial = source.scenario.trial
+    if look is not None and not trial:
+        raise InputError("only a study with a trial table has looks")
+    if look is not None and trial and not 1 <= look <= trial.analyses:
+        raise InputError(f"there is no look {look}: the trial has 1 to {trial.analyses}")
     if replicate < 1:
         raise InputError("replicates count from 1")
     with np.errstate(all="ignore"):
-        return source.draw(range(replicate, replicate + 1)).replicate(0)
+        samples = source.draw(range(replicate, replicate + 1))
+        return samples.at_look(look or len(samples.looks)).replicate(0)
 
 
 def scenario_facts(study: Study, number: int) -> ScenarioFacts:
@@ -59,8 +66,26 @@ def scenario_facts(study: Study, number: int) -> ScenarioFacts:
     true_values = {estimand.name: typed for estimand, typed, _ in scenario.estimands if typed is not None}
     true_values |= source.calibration.true_values or {}
     wanted = min(_ROWS, _CELLS // max(1, len(scenario.variables))) // scenario.rows if scenario.time else 1
-    shares = [1 - draw(source, number + 1).data.event.mean() for number in range(min(max(1, wanted), 400))]
-    return ScenarioFacts(scenario.rows, float(np.mean(shares)), source.calibration, true_values)
+    with np.errstate(all="ignore"), study.blaming(scenario):
+        samples = source.draw(range(1, 1 + min(max(1, wanted), _REPLICATES)))
+    if samples.failures:
+        raise next(iter(samples.failures.values()))
+    censored = float(np.mean(1 - samples.events / np.maximum(samples.enrolled, 1)))
+    looks = _look_facts(scenario, samples)
+    return ScenarioFacts(scenario.rows, float(samples.events.mean()), censored, looks, source.calibration, true_values)
+
+
+def _look_facts(scenario: Scenario, samples: Samples) -> list[LookFacts]:
+    if not scenario.trial:
+        return []
+    from survtui.evaluate.bounds import planned_bounds
+
+    facts = []
+    limits = zip_longest(planned_bounds(scenario.trial, scenario.evaluate), scenario.trial.futility)
+    for number, (bound, futility) in enumerate(limits, 1):
+        seen = samples.at_look(number)
+        facts.append(LookFacts(seen.looks[-1].date.mean(), seen.enrolled.mean(), seen.events.mean(), bound, futility))
+    return facts
 
 
 def fits_of(study: Study) -> int:

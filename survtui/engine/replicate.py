@@ -11,8 +11,11 @@ from survtui.store.chunks import Block
 from survtui.study.scenario import Scenario
 
 # A batch shares Python's overhead among its replicates, but has to stay in the processor's cache.
-_BATCH_CELLS, _BATCH_REPLICATES = 100_000, 64
+_BATCH_CELLS, _BATCH_REPLICATES = 160_000, 80
 _OUTCOME_CELLS = 2
+
+# After freeing a block this large, glibc keeps smaller ones for reuse. Otherwise each batch faults its memory in anew.
+np.empty(24 << 20, np.uint8)
 
 
 class Replicator:

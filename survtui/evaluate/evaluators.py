@@ -4,14 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Protocol
 
-import numpy as np
-
 from survtui.core.columns import CENSORED, Column, Kind, Layout, selection_of
-from survtui.core.estimates import TEST_FIELDS, Estimate
 from survtui.errors import Failure
+from survtui.evaluate.estimation import Estimates, Monitored
 from survtui.evaluate.sheet import Sheet
 from survtui.study.catalog import METRICS, Output
-from survtui.study.scenario import ResolvedMethod, Scenario, Target
+from survtui.study.scenario import ResolvedMethod, Scenario
 
 if TYPE_CHECKING:  # a runner needs the columns, and must not wait for Numba
     from survtui.evaluate.fits import Fits
@@ -27,8 +25,7 @@ class CensoredShare:
     columns = [CENSORED]
 
     def fill(self, fits: "Fits", sheet: Sheet) -> None:
-        data = fits.samples.data
-        sheet.write(CENSORED, 1 - np.count_nonzero(data.event, axis=1) / len(data))
+        sheet.write(CENSORED, 1 - fits.samples.events / fits.samples.enrolled)
 
 
 class MetricScores:
@@ -51,41 +48,6 @@ class MetricScores:
             return value
 
         sheet.write(self.columns[0], sheet.attempt(self.columns, score))
-
-
-class Estimates:
-    def __init__(self, scenario: Scenario, method: ResolvedMethod, target: Target) -> None:
-        self._method, self._target, self._side = method, target, scenario.evaluate.side
-        fields = TEST_FIELDS if Output.TEST in method.model.outputs else Estimate._fields
-        self.columns = [Column(Kind.ESTIMATE, method.label, term=target.estimand.name, stat=name) for name in fields]
-
-    def fill(self, fits: "Fits", sheet: Sheet) -> None:
-        if self._method.model.batch_code:
-            found = self._all_at_once(fits, sheet)
-        else:
-            found = self._fit_by_fit(fits, sheet)
-        found = found.completed(self._target.estimand, self._side)
-        for column in self.columns:
-            sheet.write(column, getattr(found, column.stat))
-
-    def _fit_by_fit(self, fits: "Fits", sheet: Sheet) -> Estimate:
-        def estimate(replicate: int) -> Estimate:
-            return fits.on_all_rows(replicate, self._method.label).estimate(*self._target)
-
-        return Estimate(*np.array(sheet.attempt(self.columns, estimate, Estimate())).T)
-
-    def _all_at_once(self, fits: "Fits", sheet: Sheet) -> Estimate:
-        method, count = self._method, len(fits.samples)
-        try:
-            estimates, failures = method.model.load_batch_estimator()(
-                fits.batch(method.label), method.settings, *self._target
-            )
-        except Failure as failure:
-            estimates, failures = Estimate(), [(np.ones(count, bool), failure)]
-        for has_failed, reason in failures:
-            for replicate in np.flatnonzero(has_failed).tolist():
-                sheet.fail(replicate, self.columns, reason)
-        return Estimate(*(np.broadcast_to(field, count) for field in estimates))
 
 
 class Selections:
@@ -127,12 +89,14 @@ def evaluators_of(scenario: Scenario) -> Iterator[Evaluator]:
             if METRICS[name].needs in method.model.outputs:
                 yield MetricScores(scenario, method, name)
         for target in method.targets:
-            yield Estimates(scenario, method, target)
+            yield Monitored(scenario, method, target) if scenario.trial else Estimates(scenario, method, target)
         if _selects(method):
             yield Selections(method)
     if "auc_median" in scenario.evaluate.metrics:
+        ranking = {method.label for method in scenario.methods if Output.RISK in method.model.outputs}
         for first, second in scenario.evaluate.compare:
-            yield DelongTests(first, second)
+            if {first, second} <= ranking:
+                yield DelongTests(first, second)
 
 
 def layout_of(scenario: Scenario) -> Layout:

@@ -30,11 +30,12 @@ class Fitter:
         self.support = Support(source.scenario)
         self._stream = Stream()
         self.methods: dict[str, _Loaded] = {}
-        designs: dict[tuple[Term, ...], Design] = {}
+        designs: dict[tuple[tuple[Term, ...], tuple[str, ...]], Design] = {}
         for method in source.scenario.methods:
-            if method.terms not in designs:
-                designs[method.terms] = Design(method.terms, source.scenario.variables)
-            self.methods[method.label] = _Loaded(method.model.load(), method.settings, designs[method.terms])
+            strata = tuple(method.settings.stratified_by())
+            if (method.terms, strata) not in designs:
+                designs[method.terms, strata] = Design(method.terms, source.scenario.variables, strata)
+            self.methods[method.label] = _Loaded(method.model.load(), method.settings, designs[method.terms, strata])
 
     def fit(self, label: str, train: Rows, number: int, fold: int) -> Any:
         source, method = self.source, self.methods[label]
@@ -61,6 +62,15 @@ class Fits:
         if isinstance(found, Failure):
             raise found
         return found
+
+    def at_look(self, number: int) -> "Fits":
+        """The same trials at one of their analyses."""
+        if number == len(self.samples.looks):
+            return self
+        return self._once(self._at_look, number)
+
+    def _at_look(self, number: int) -> "Fits":
+        return Fits(self.fitter, self.samples.at_look(number), self._fold)
 
     def prediction(self, replicate: int, label: str) -> Prediction:
         """The method fitted to the training rows, with the test rows."""

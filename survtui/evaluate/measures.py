@@ -6,12 +6,13 @@ A measure is a function of the valid replicates' estimates, and an entry in `MEA
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.estimates import Estimate
+from survtui.core.stops import FUTILE, REJECTED, Stops
 
 
 class Goal(NamedTuple):
@@ -19,6 +20,8 @@ class Goal(NamedTuple):
 
     true: float
     alpha: float
+    stops: Stops | None = None  # in a trial
+    look: int = 0  # for a measure that each look has
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,18 @@ class Measure:
     mean_of: Callable[[Estimate, Goal], Array] | None = None  # a number, or True or False, for each replicate
     overall: Callable[[Estimate], tuple[float, float]] | None = None
     paired: Callable[[Estimate, Estimate], tuple[float, float]] | None = None  # for each pair in `compare`
+    of_stops: bool = False  # only a trial has it
+    looks: Literal["all", "interim"] | None = None  # those that have one each
     is_printed: bool = True  # after a run in the shell
     is_plotted: bool = False  # in reports
+
+    def look_numbers(self, analyses: int) -> range:
+        """The `look` of each of its columns, in a scenario with so many analyses (0 if it is no trial)."""
+        if self.of_stops and not analyses:
+            return range(0)
+        if self.looks is None:
+            return range(1)
+        return range(1, analyses + 1 if self.looks == "all" else analyses)
 
 
 def _error(estimates: Estimate, goal: Goal) -> Array:
@@ -52,7 +65,26 @@ def _covers_mean(estimates: Estimate, goal: Goal) -> Array:
 
 
 def _rejects(estimates: Estimate, goal: Goal) -> Array:
+    if goal.stops:
+        return goal.stops.decision == REJECTED
     return estimates.p < goal.alpha
+
+
+def _stops_with(decision: int) -> Callable[[Estimate, Goal], Array]:
+    def stops_there(estimates: Estimate, goal: Goal) -> Array:
+        assert goal.stops
+        return (goal.stops.decision == decision) & (goal.stops.look == goal.look)
+
+    return stops_there
+
+
+def _at_stopping(field: str) -> Callable[[Estimate, Goal], Array]:
+    return lambda estimates, goal: getattr(goal.stops, field)
+
+
+def _is_short(estimates: Estimate, goal: Goal) -> Array:
+    assert goal.stops
+    return goal.stops.short > 0
 
 
 def _variance(values: Array) -> float:
@@ -88,6 +120,12 @@ def _precision_gain(own: Estimate, other: Estimate) -> tuple[float, float]:
     return 100 * (ratio - 1), 200 * ratio * np.sqrt(np.maximum(0, 1 - correlation**2) / (count - 1))
 
 
+def _of_trial(
+    title: str, mean_of: Callable[[Estimate, Goal], Array], looks: Literal["all", "interim"] | None = None
+) -> Measure:
+    return Measure(title, ("p",), mean_of=mean_of, of_stops=True, looks=looks, is_printed=False)
+
+
 _VALUE, _SE, _INTERVAL = ("value",), ("value", "se"), ("value", "lower", "upper")
 
 # In the order of summary.csv.
@@ -101,6 +139,12 @@ MEASURES = {
     "becover": Measure("Bias-eliminated coverage", _INTERVAL, mean_of=_covers_mean, is_printed=False),
     "power": Measure("Power, or type I error", ("p",), mean_of=_rejects, is_plotted=True),
     "relprec": Measure("Gain in precision (%)", _VALUE, paired=_precision_gain),
+    "reject": _of_trial("Share that reject at look", _stops_with(REJECTED), "all"),
+    "futile": _of_trial("Share that stop for futility at look", _stops_with(FUTILE), "interim"),
+    "duration": _of_trial("Mean duration", _at_stopping("duration")),
+    "events": _of_trial("Mean events", _at_stopping("events")),
+    "enrolled": _of_trial("Mean enrolment", _at_stopping("enrolled")),
+    "short": _of_trial("Share that never reach their events", _is_short),
 }
 _SHOWN_FIRST = ("bias", "cover", "power", "empse", "modelse", "relerror")
 

@@ -46,9 +46,9 @@ class Sheet:
     def _places(self, columns: Sequence[Column]) -> list[int]:
         return [self._layout.position[column] for column in columns]
 
-    def write(self, column: Column, values: Any) -> None:
+    def write(self, column: Column, values: Any, where: Any = True) -> None:
         """A value for each replicate of the batch."""
-        self.values[self._batch, self._fold, self._layout.position[column]] = values
+        np.copyto(self.values[self._batch, self._fold, self._layout.position[column]], values, where=where)
 
     def attempt(self, columns: Sequence[Column], compute: Callable[[int], Any], missing: Any = math.nan) -> list[Any]:
         """Compute something for each replicate of the batch. Where that has no answer, the columns fail."""

@@ -25,5 +25,5 @@ def table_of(batch: Rows, column: int | None) -> RiskTable:
     """Made once for all the methods that need it."""
     key = ("risk table", column)
     if key not in batch.shared_fits:
-        batch.shared_fits[key] = risk_table(batch.data.time, batch.data.event, _arms(batch, column))
+        batch.shared_fits[key] = risk_table(batch.data.time, batch.data.event, _arms(batch, column), batch.data.stratum)
     return batch.shared_fits[key]

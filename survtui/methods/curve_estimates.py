@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from survtui.core.estimates import Estimand, Estimate
+from survtui.core.estimates import Estimand, Estimate, Side
 from survtui.core.fits import BatchEstimates
 from survtui.core.rows import Rows
 from survtui.errors import Failure
@@ -14,7 +14,7 @@ from survtui.numerics.two_arms import curve_summaries
 from survtui.study.catalog import Method
 
 
-def estimate(batch: Rows, settings: Method, estimand: Estimand, column: int | None) -> BatchEstimates:
+def estimate(batch: Rows, settings: Method, estimand: Estimand, column: int | None, side: Side) -> BatchEstimates:
     """Arm 1 minus arm 0, or without a term the value for all rows."""
     assert estimand.at
     table = table_of(batch, column)
@@ -34,4 +34,4 @@ def estimate(batch: Rows, settings: Method, estimand: Estimand, column: int | No
     ]
     if column is not None:
         failures.append((se == 0, Failure("no_variance", f"the curves have no variance up to time {estimand.at:g}")))
-    return BatchEstimates(Estimate(difference, se), failures)
+    return BatchEstimates(Estimate(difference, se), failures, information=1 / se**2)

@@ -31,7 +31,7 @@ def _span(values: Iterable[float], form: str) -> str:
 
 
 def _on_estimand(manifest: Manifest, stat: Stat, infos: list[ScenarioInfo]) -> Iterator[str]:
-    if stat.term in manifest.estimands:
+    if stat.has_truth(manifest):
         is_typed = {stat.term in info.true for info in infos}
         origin = "typed in some scenarios"
         if len(is_typed) == 1:
@@ -39,6 +39,8 @@ def _on_estimand(manifest: Manifest, stat: Stat, infos: list[ScenarioInfo]) -> I
         yield f"{stat.term} is {manifest.estimands[stat.term].meaning}. Its true value was {origin}."
         if stat.ideal is not None:
             yield from manifest.estimands[stat.term].caveats
+    if stat.stat != "power" and stat.has_truth(manifest) and any(info.analyses > 1 for info in infos):
+        yield "Estimates and intervals are those at stopping, with no adjustment for the looks."
     if stat.stat == "power" and infos:
         sides = " or ".join(dict.fromkeys(_SIDES[info.side] for info in infos))
         nulls = [info.nulls.get(stat.term, 0) for info in infos]

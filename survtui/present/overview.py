@@ -94,13 +94,14 @@ class Overview:
         share = sum(wrong_way_share(each, column.method, column.term) for each in row.scenarios) / len(row.scenarios)
         if share < max(_OFTEN, _OFTEN_AMONG_REJECTIONS * cell.est):
             return ""
-        return f" ({share:.3f} wrong way)"
+        is_estimate = "value" in row.scenarios[0].estimate_fields(column.method, column.term)
+        return f" ({share:.3f} {'wrong way' if is_estimate else 'for harm'})"
 
     def context_headings(self) -> list[str]:
         """Of what stands between a row's levels and its figures."""
         if self.stat.is_timed:
             return ["horizon"]
-        if self.stat.kind is Kind.MEASURE and self.stat.term in self.results.manifest.estimands:
+        if self.stat.has_truth(self.results.manifest):
             return ["true"]
         return []
 

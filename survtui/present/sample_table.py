@@ -11,8 +11,10 @@ from survtui.simulate.samples import Sample
 _CELLS_AT_ONCE = 200_000
 
 
-def headings(variables: Variables) -> list[str]:
-    return ["time", "event", *variables, "latent_time", "split"]
+def headings(sample: Sample, variables: Variables) -> list[str]:
+    """A trial also has each person's date of entry."""
+    entry = [] if sample.data.enrolled is None else ["entry"]
+    return ["time", "event", *variables, "latent_time", "split", *entry]
 
 
 def columns(sample: Sample, variables: Variables, part: slice) -> list[Sequence[object]]:
@@ -26,11 +28,12 @@ def columns(sample: Sample, variables: Variables, part: slice) -> list[Sequence[
     ]
     time = sample.data.time[part].tolist()
     latent = [None] * len(time) if sample.data.latent is None else sample.data.latent[part].tolist()
-    return [time, sample.data.event[part].astype(int).tolist(), *covariates, latent, split[part].tolist()]
+    entry = [] if sample.data.enrolled is None else [sample.data.enrolled[part].tolist()]
+    return [time, sample.data.event[part].astype(int).tolist(), *covariates, latent, split[part].tolist(), *entry]
 
 
 def as_csv(sample: Sample, variables: Variables) -> Iterator[str]:
-    yield line(*headings(variables))
+    yield line(*headings(sample, variables))
     step = max(_CELLS_AT_ONCE // (len(variables) + 4), len(sample.data.time) // 50, 1)
     for start in range(0, len(sample.data.time), step):
         texts = [

@@ -7,6 +7,7 @@ from survtui.evaluate.best import IDEALS
 from survtui.evaluate.measures import MEASURES, in_reading_order
 from survtui.results import summary
 from survtui.results.run import Results
+from survtui.store.manifest import Manifest
 
 _DELONG_TITLES = {"delong_p": "Mean p-value of DeLong's test", "delong_reject": "Share of DeLong's tests with p < 0.05"}
 
@@ -19,6 +20,7 @@ class Stat(NamedTuple):
     term: str
     title: str
     ideal: float | None = None
+    look: int = 0
     is_timed: bool = False
     is_printed: bool = True
     is_plotted: bool = False
@@ -28,16 +30,27 @@ class Stat(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.stat} of {self.term}" if self.term else self.stat
+        stat = Column(self.kind, stat=self.stat, look=self.look).full_stat
+        return f"{stat} of {self.term}" if self.term else stat
+
+    def has_truth(self, manifest: Manifest) -> bool:
+        return self.kind is Kind.MEASURE and self.term in manifest.estimands and not MEASURES[self.stat].of_stops
 
     def covers(self, column: Column) -> bool:
-        return (column.kind, column.stat, column.term) == (self.kind, self.stat, self.term)
+        return (column.kind, column.stat, column.term, column.look) == (self.kind, self.stat, self.term, self.look)
 
 
 def all_columns(results: Results) -> list[Column]:
     """Those that the summary has in any scenario."""
     one_of_each = {scenario.info.layout: scenario for scenario in results.scenarios}.values()
     return list(dict.fromkeys(column for scenario in one_of_each for column in summary.summary_columns(scenario)))
+
+
+def _measure_stat(name: str, term: str, look: int) -> Stat:
+    measure = MEASURES[name]
+    title = f"{measure.title} {look}" if look else measure.title
+    shown = {"is_printed": measure.is_printed, "is_plotted": measure.is_plotted}
+    return Stat(Kind.MEASURE, name, term, f"{title}, for {term}", measure.ideal, look, **shown)
 
 
 def stats_of(results: Results) -> list[Stat]:
@@ -58,14 +71,13 @@ def stats_of(results: Results) -> list[Stat]:
         )
         for name, metric in results.manifest.metrics.items()
     ]
-    terms = dict.fromkeys(column.term for column in columns if column.kind is Kind.MEASURE)
-    for name in in_reading_order():
-        measure = MEASURES[name]
-        for term in terms:
-            title = f"{measure.title}, for {term}"
-            stats.append(
-                Stat(Kind.MEASURE, name, term, title, measure.ideal, False, measure.is_printed, measure.is_plotted)
-            )
+    measured = dict.fromkeys(
+        (column.stat, column.term, column.look) for column in columns if column.kind is Kind.MEASURE
+    )
+    order = in_reading_order()
+    if any(info.analyses for info in results.manifest.scenarios):
+        order.insert(0, "power")
+    stats += [_measure_stat(*each) for each in sorted(measured, key=lambda each: order.index(each[0]))]
     for name, title in _DELONG_TITLES.items():
         stats.append(Stat(Kind.DELONG, name, "", title, is_printed=name == "delong_p", is_prediction=True))
     return [stat for stat in stats if any(map(stat.covers, columns))]

@@ -154,9 +154,8 @@ def _performance(scenario: Scenario) -> Iterator[Part]:
     if any(METRICS[name].timed for name in scenario.evaluate.metrics) and scenario.evaluate.horizon is None:
         items.append("The horizon is each scenario's median time of the events that are observed.")
     if scenario.evaluate.estimate:
-        items.append(
-            f"For each estimand: {'; '.join(measure.title for measure in MEASURES.values() if not measure.paired)}."
-        )
+        titles = [measure.title for measure in MEASURES.values() if not measure.paired and not measure.of_stops]
+        items.append(f"For each estimand: {'; '.join(titles)}.")
     yield Bullets(items)
     error = "Each figure is given with its Monte Carlo standard error (MCSE)."
     if scenario.time is None:

@@ -8,6 +8,7 @@ from survtui.arrays import Array
 from survtui.core.calibration import Calibration
 from survtui.core.columns import Column, Kind, selection_of
 from survtui.core.estimates import Estimand, Estimate
+from survtui.core.stops import Stops
 from survtui.results.precision import PrecisionRule
 from survtui.store.chunks import Block
 from survtui.store.manifest import Manifest
@@ -128,6 +129,12 @@ class ScenarioResults:
         if found.p is missing and found.se is not missing:  # format 1 kept no interval or test, as both were Wald's
             return found.completed(Estimand(term, term))
         return found
+
+    def stops(self, method: str, term: str) -> Stops | None:
+        """None unless the scenario is a trial."""
+        if not self.info.analyses:
+            return None
+        return Stops(*(self.values(Column(Kind.STOP, method, term=term, stat=field)) for field in Stops._fields))
 
     def codes(self, column: Column) -> Array | None:
         """Each replicate's position in `reasons`, or None if nothing in the scenario has failed."""

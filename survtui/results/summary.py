@@ -67,7 +67,12 @@ def summary_columns(results: ScenarioResults) -> list[Column]:
         if column.kind is Kind.DELONG:
             columns.append(column._replace(stat=_DELONG_REJECT))
     estimated = estimated_terms(results)
-    measured = [Column(Kind.MEASURE, method, "", term, stat) for method, term in estimated for stat in MEASURES]
+    measured = [
+        Column(Kind.MEASURE, method, "", term, stat, look)
+        for method, term in estimated
+        for stat, measure in MEASURES.items()
+        for look in measure.look_numbers(results.info.analyses)
+    ]
     for first, second in results.manifest.compare:
         terms = [term for method, term in estimated if method == first]
         measured += [Column(Kind.MEASURE, first, second, term, stat) for term in terms for stat in MEASURES]
@@ -80,7 +85,7 @@ def has_summary(results: ScenarioResults, column: Column) -> bool:
     if column.kind is not Kind.MEASURE:
         return results.has(column)
     measure = MEASURES[column.stat]
-    if bool(column.versus) != bool(measure.paired):
+    if bool(column.versus) != bool(measure.paired) or column.look not in measure.look_numbers(results.info.analyses):
         return False
     methods = filter(None, (column.method, column.versus))
     return all(set(measure.needs) <= results.estimate_fields(method, column.term) for method in methods)
@@ -106,7 +111,11 @@ def outcomes_of(results: ScenarioResults, column: Column) -> Outcomes | None:
     if not valid.any():
         return Outcomes(values, is_share=False)
     true = results.true_value(column.term)
-    found = measure.mean_of(estimates.take(valid), Goal(math.nan if true is None else true, results.info.alpha))
+    stops = results.stops(column.method, column.term)
+    if not valid.all():
+        estimates = estimates.take(valid)
+        stops = stops.take(valid) if stops else None
+    found = measure.mean_of(estimates, Goal(math.nan if true is None else true, results.info.alpha, stops, column.look))
     values[valid, 0] = found
     return Outcomes(values, is_share=found.dtype == bool)
 
@@ -145,13 +154,19 @@ def _measure_of_all(results: ScenarioResults, column: Column) -> Summary:
 
 
 def wrong_way_share(results: ScenarioResults, method: str, term: str) -> float:
-    """How often a two-sided test rejects on the side of the null where the truth is not."""
-    true, null = results.true_value(term), results.info.nulls.get(term, 0.0)
-    found = results.estimates(method, term)
-    found = found.take(~np.isnan(found.p))
-    if results.info.side != "two" or true is None or math.isclose(true, null, abs_tol=1e-9) or not len(found.p):
+    """How often a two-sided test rejects on the side of the null where the truth is not; for a mere test, for harm."""
+    if results.info.side != "two":
         return 0.0
-    return float(np.mean((found.p < results.info.alpha) & ((found.value > null) != (true > null))))
+    found = results.estimates(method, term)
+    is_wrong = found.z < 0
+    if "value" in results.estimate_fields(method, term):
+        true, null = results.true_value(term), results.info.nulls.get(term, 0.0)
+        if true is None or math.isclose(true, null, abs_tol=1e-9):
+            return 0.0
+        is_wrong = (found.value > null) != (true > null)
+    rejections = outcomes_of(results, Column(Kind.MEASURE, method, "", term, "power"))
+    assert rejections
+    return float(np.nan_to_num(_mean(rejections.values * is_wrong).est))
 
 
 def selection_summaries(results: ScenarioResults) -> Iterator[tuple[Column, Summary]]:

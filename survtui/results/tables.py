@@ -3,14 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from survtui.arrays import Array
 from survtui.core.columns import CENSORED, LABELS, Column
 from survtui.core.estimates import Estimate
+from survtui.core.stops import Stops
 from survtui.results import summary
 from survtui.results.scenario import OK, ScenarioResults
 
 Scenarios = Sequence[ScenarioResults]
 _ROWS_AT_ONCE = 50_000
+_STOP_HEADINGS = ("look", "duration", "events", "enrolled")
 
 
 class Coded(NamedTuple):
@@ -92,16 +96,33 @@ def replicates_table(scenarios: Scenarios) -> Table:
     return _table(scenarios, ["rep", "method", "versus", "metric", "value", "status", "message"], pieces)
 
 
+def _stop_cells(stops: Stops | None) -> list[Any]:
+    if stops is None:
+        return [None] * len(_STOP_HEADINGS)
+    return [_whole(stops.look), stops.duration, _whole(stops.events), _whole(stops.enrolled)]
+
+
+def _whole(counts: Array) -> Array:
+    """As integers, unless a failed replicate has none."""
+    return counts if np.isnan(counts).any() else counts.astype(int)
+
+
 def estimates_table(scenarios: Scenarios) -> Table:
+    is_trial = any(results.info.analyses for results in scenarios)
+
     def pieces(results: ScenarioResults) -> Iterator[Piece]:
         rows = []
         for (method, term), column in summary.estimated_terms(results).items():
             found = results.estimates(method, term)
             outcome = _outcome(results, column)
             rows.append([method, term, results.true_value(term), found.value, found.se, *outcome, *found[2:]])
+            if is_trial:
+                rows[-1] += _stop_cells(results.stops(method, term))
         return _for_each_replicate(results, rows)
 
     headings = ["rep", "method", "term", "true", "estimate", "se", "status", "message", *Estimate._fields[2:]]
+    if is_trial:
+        headings += _STOP_HEADINGS
     return _table(scenarios, headings, pieces)
 
 

@@ -12,6 +12,7 @@ from survtui.arrays import Array
 from survtui.core.calibration import Calibration
 from survtui.core.design import Formula
 from survtui.errors import StudyError
+from survtui.simulate.accrual import Accrual
 from survtui.simulate.censoring import unit_censoring_times
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.draws import Draws
@@ -75,9 +76,9 @@ def check_feasible(scenario: Scenario) -> None:
         _check_covariates(scenario)
         pilot = _pilot(scenario, 1, _CHECKED_ROWS)
         censoring, never = scenario.censoring, np.isinf(pilot.latent).any()
-        if never and not (censoring.law or censoring.end):
+        if never and not (censoring.law or censoring.end or scenario.trial):
             raise StudyError("censoring", "some rows never have the event, so add censoring or censoring.end")
-        if censoring.fraction is not None and (never or censoring.end):
+        if censoring.fraction is not None and (never or censoring.end or scenario.trial):
             _solve_censoring(scenario, _pilot(scenario, _SLICES))
 
 
@@ -102,7 +103,7 @@ def _is_solved(scenario: Scenario) -> bool:
     if censoring.fraction is None:
         return False
     assert scenario.time
-    return bool(censoring.fraction or censoring.end or scenario.time.cure)
+    return bool(censoring.fraction or censoring.end or scenario.time.cure or scenario.trial)
 
 
 def _default_horizon(scenario: Scenario, censoring_time: float | None) -> float:
@@ -113,15 +114,35 @@ def _default_horizon(scenario: Scenario, censoring_time: float | None) -> float:
 
 
 def _observed(scenario: Scenario, censoring_time: float | None) -> tuple[Array, Array]:
-    pilot = _pilot(scenario, _SLICES if _is_solved(scenario) else _HORIZON_SLICES)
+    pilot = _pilot(scenario, _SLICES if _is_solved(scenario) or scenario.trial else _HORIZON_SLICES)
     censoring = np.minimum((censoring_time or np.inf) * pilot.unit_censoring, scenario.censoring.end or np.inf)
-    return np.minimum(pilot.latent, censoring), pilot.latent < censoring
+    if scenario.trial:
+        censoring = np.minimum(censoring, final_date(scenario, censoring_time) - _entry_dates(scenario, pilot))
+    has_entered = censoring > 0
+    return np.minimum(pilot.latent, censoring)[has_entered], (pilot.latent < censoring)[has_entered]
+
+
+def _entry_dates(scenario: Scenario, pilot: _Pilot) -> Array:
+    assert scenario.trial
+    return Accrual(scenario.trial).date_at(_fraction(np.arange(len(pilot.latent)) * math.sqrt(3)))
+
+
+def final_date(scenario: Scenario, censoring_time: float | None) -> float:
+    """Of a trial with endlessly many people, and the same share of them as events."""
+    trial = scenario.trial
+    assert trial
+    if not trial.events:
+        return trial.date or np.inf
+    pilot = _pilot(scenario, _SLICES)
+    censoring = np.minimum((censoring_time or np.inf) * pilot.unit_censoring, scenario.censoring.end or np.inf)
+    event_dates = np.where(pilot.latent < censoring, pilot.latent + _entry_dates(scenario, pilot), np.inf)
+    return min(trial.date or np.inf, float(np.quantile(event_dates, trial.events / scenario.rows, method="lower")))
 
 
 def observed_times(scenario: Scenario, censoring_time: float | None) -> Array:
     """A large sample of the times to an event or to censoring."""
     times, _ = _observed(scenario, censoring_time)
-    return times
+    return times[np.isfinite(times)]
 
 
 def _solve_censoring(scenario: Scenario, pilot: _Pilot) -> float | None:
@@ -130,16 +151,20 @@ def _solve_censoring(scenario: Scenario, pilot: _Pilot) -> float | None:
     ratios = pilot.latent / pilot.unit_censoring
     if end:
         ratios[pilot.latent > end] = np.inf
+    if scenario.trial:
+        # People who have not entered by the date are in no data set, so they do not count.
+        follow_up = (scenario.trial.date or np.inf) - _entry_dates(scenario, pilot)
+        ratios = np.where(pilot.latent > follow_up, np.inf, ratios)[follow_up > 0]
     floor = np.count_nonzero(np.isinf(ratios)) / len(ratios)
     if fraction < floor - _SLACK or floor == 1:
-        cause = "the end of follow-up" if end else "rows that never have the event"
+        cause = "the end of follow-up" if end or scenario.trial else "rows that never have the event"
         raise StudyError(
             "censoring.fraction",
             f"{fraction:g} cannot be reached: {floor:.1%} are already censored by {cause}. "
             f"The reachable range is {floor:.3f} to 1",
         )
     if fraction <= floor:
-        return None if end else float(ratios[np.isfinite(ratios)].max())
+        return None if end or scenario.trial else float(ratios[np.isfinite(ratios)].max())
     place = int((1 - fraction) * len(ratios))
     ratios.partition(place)
     return float(ratios[place])

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from survtui.core.design import columns_of, plain_terms
+from survtui.core.design import Formula, Term, columns_of, plain_terms
 from survtui.errors import InputError
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.lattice import COARSE, Lattice
-from survtui.study.laws import Bernoulli
+from survtui.study.laws import Bernoulli, Randomised
 from survtui.study.scenario import Scenario
 from survtui.text import unknown
 
@@ -50,8 +50,18 @@ def two_arms(scenario: Scenario, term: str) -> Contrast:
 
 
 def _is_binary(scenario: Scenario, name: str) -> bool:
-    if any(name in block.names and isinstance(block.settings, Bernoulli) for block in scenario.blocks):
+    if any(name in block.names and isinstance(block.settings, Bernoulli | Randomised) for block in scenario.blocks):
         return True
     covariates = Covariates(scenario, [name])
     values = covariates.draw(Lattice(COARSE), COARSE)[0, covariates.positions[name]]
     return bool(np.isin(values, (0, 1)).all())
+
+
+def require_two_values(scenario: Scenario, term: Term) -> None:
+    """A test compares the rows where its term is 1 with those where it is 0."""
+    if term.levels or (term.expression.kind == "name" and _is_binary(scenario, term.name)):
+        return
+    covariates = Covariates(scenario, term.expression.names())
+    values = Formula(term.expression, covariates.positions)(covariates.draw(Lattice(COARSE), COARSE)[0])
+    if not np.isin(values, (0, 1)).all():
+        raise InputError(f"a test compares two arms, but {term.name} has values other than 0 and 1")

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.core.design import Formula
+from survtui.core.design import Formula, combined_codes
 from survtui.simulate.draws import Draws
 from survtui.simulate.per_row import RowSettings
+from survtui.simulate.randomisation import assign
 from survtui.study import laws
 from survtui.study.scenario import Scenario
 
@@ -65,6 +66,9 @@ class Covariates:
         for law, settings, members, place, formula in self._steps:
             if formula:
                 values[:, place.start] = formula(values)
+            elif isinstance(law, laws.Randomised):
+                strata = combined_codes([values[:, self.positions[name]] for name in law.by]) if law.by else None
+                values[:, place.start] = assign(law, draws.uniform(rows), strata)
             else:
                 assert isinstance(law, laws.RandomCovariate)
                 _draw_standard(law, members, draws, values[:, place])

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.core.design import Formula
 from survtui.core.expressions import Node
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.draws import Draws
 from survtui.simulate.per_row import RowSettings
+from survtui.simulate.risk import Risk
+from survtui.simulate.stepped import SteppedHazard, jumps_in
 from survtui.simulate.streams import Stream
 from survtui.simulate.time_laws import DRAWN_DIRECTLY, baseline_of, draw_directly
+from survtui.simulate.time_varying import TimeVaryingHazard
 from survtui.study.binding import TIME
 from survtui.study.numbers import PerRow
 from survtui.study.scenario import Scenario
@@ -30,21 +32,24 @@ class EventTimes:
         self.support = frozenset(scenario.event_covariates())
         self._per_row = RowSettings(scenario.time, "time", covariates.positions)
         self._baseline = baseline_of(scenario.time)
-        self._risk = Formula(scenario.risk, covariates.positions)
-        self._varying = None
+        self._risk = Risk(scenario, covariates.positions)
+        self._varying: SteppedHazard | TimeVaryingHazard | None = None
         if TIME in scenario.risk.names() - self.support:
-            from survtui.simulate.time_varying import TimeVaryingHazard
+            self._varying = self._varying_hazard(scenario, covariates)
 
-            needed = Covariates(scenario, self.support)
-            drawn = needed.draw(Draws([Stream().named("panels")]), _REFINING_ROWS)[0]
-            sample = _placed(drawn, needed, covariates.positions)
-            self._varying = TimeVaryingHazard(self._baseline, self._risk, change_times(scenario.risk), sample)
+    def _varying_hazard(self, scenario: Scenario, covariates: Covariates) -> SteppedHazard | TimeVaryingHazard:
+        if jumps := jumps_in(scenario.risk):
+            return SteppedHazard(self._baseline, self._risk, jumps, covariates.positions)
+        needed = Covariates(scenario, self.support)
+        drawn = needed.draw(Draws([Stream().named("panels")]), _REFINING_ROWS)[0]
+        sample = _placed(drawn, needed, covariates.positions)
+        return TimeVaryingHazard(self._baseline, self._risk, change_times(scenario.risk), sample)
 
     def draw(self, values: Array, draws: Draws, hazard: Array | None = None, cure_draws: Array | None = None) -> Array:
         """Event times for a batch. The caller may supply the unit exponential draws, and the uniform ones for cure."""
         rows, frailty, cure = values.shape[-1], self.settings.frailty, self.settings.cure
         if self.settings.effect == "aft" and self.settings.law in DRAWN_DIRECTLY and not frailty:
-            times = draw_directly(self.settings, draws, rows) * np.exp(-self._risk(values))
+            times = draw_directly(self.settings, draws, rows) * self._risk.ratio(values, -1)
         else:
             if hazard is None:
                 hazard = draws.exponential(rows)
@@ -59,11 +64,11 @@ class EventTimes:
 
     def time_at(self, values: Array, hazard: Array) -> Array:
         """When each row's cumulative hazard reaches the given value, for a batch."""
-        if self._varying:  # one replicate at a time, because BLAS rounds a row by its place in the matrix
-            return np.array(list(map(self._varying.time_at, values, hazard)))
+        if self._varying:
+            return self._varying.time_at(values, hazard)
         if self.settings.effect == "ph":
-            return self._baseline.time_at(hazard * np.exp(-self._risk(values)))
-        return self._baseline.time_at(hazard) * np.exp(-self._risk(values))
+            return self._baseline.time_at(hazard * self._risk.ratio(values, -1))
+        return self._baseline.time_at(hazard) * self._risk.ratio(values, -1)
 
     def _constant_risk(self, values: Array) -> Array:
         return np.zeros(values.shape[1]) + self._risk(values)

@@ -6,12 +6,15 @@ from survtui.arrays import Array
 from survtui.core.calibration import Calibration
 from survtui.core.data import Split, SurvivalData
 from survtui.errors import Failure
+from survtui.simulate.accrual import Accrual
 from survtui.simulate.censoring import CensoringTimes
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.draws import Draws
 from survtui.simulate.event_times import EventTimes
+from survtui.simulate.looks import looks_of
 from survtui.simulate.samples import Samples, Source
 from survtui.simulate.streams import Streams, data_key
+from survtui.study.laws import Randomised
 from survtui.study.scenario import Scenario
 
 
@@ -43,19 +46,26 @@ class Simulated(_Seeded):
         with np.errstate(all="ignore"):
             self.truth = self._event_times = EventTimes(scenario, self._covariates)
         self._censoring = CensoringTimes(scenario, self._covariates.positions, calibration.censoring_time)
+        self._accrual = Accrual(scenario.trial) if scenario.trial else None
+        self._has_blocks = any(
+            isinstance(block.settings, Randomised) and block.settings.block for block in scenario.blocks
+        )
 
     def draw(self, numbers: range) -> Samples:
         scenario = self.scenario
         data = self._subjects(Draws(self._generators(numbers)), scenario.rows)
-        latest, further = data.time.max(axis=1), None
+        further = None
         if scenario.further_rows:  # from streams of their own, so that asking for them changes no other row
             further = self._subjects(Draws(self._generators(numbers, " test")), scenario.further_rows)
-            latest = np.maximum(latest, further.time.max(axis=1))
-
         training_rows = scenario.rows - scenario.test_rows
         split = Split(slice(0, training_rows), slice(training_rows, None))
         samples = Samples(numbers, data, [[split]] * len(numbers), further)
-        for position in np.flatnonzero(~np.isfinite(latest)).tolist():
+        latest = np.max([part.time.max(axis=1) for part in (data, further) if part is not None], axis=0)
+        is_undefined = ~np.isfinite(latest)
+        if scenario.trial:
+            samples.looks = looks_of(scenario.trial, data)
+            is_undefined = np.isnan(latest)
+        for position in np.flatnonzero(is_undefined).tolist():
             message = "a simulated time is infinite or undefined: check the risk, or add censoring"
             samples.failures[position] = Failure("bad_data", message)
         return samples
@@ -64,7 +74,13 @@ class Simulated(_Seeded):
         values = self._covariates.draw(draws, rows)
         latent = self._event_times.draw(values, draws)
         censoring = self._censoring.draw(values, draws)
-        return SurvivalData(np.minimum(latent, censoring), latent <= censoring, values, latent)
+        data = SurvivalData(np.minimum(latent, censoring), latent <= censoring, values, latent)
+        if self._accrual:  # drawn last, so that a trial's design changes nothing else about its people
+            shares = draws.uniform(rows)
+            if self._has_blocks:
+                shares.sort(axis=1)
+            data.enrolled = self._accrual.date_at(shares)
+        return data
 
 
 class Resampled(_Seeded):

@@ -1,6 +1,7 @@
 """Random streams, each named by what it is for and so independent of the order of the work."""
 
 import hashlib
+import struct
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from survtui.core.expressions import Node
 from survtui.study.numbers import PerRow
 from survtui.study.scenario import Scenario
 from survtui.study.settings import Table
+
+_FOUR_WORDS = struct.Struct("<4Q")
 
 
 class Stream:
@@ -21,7 +24,7 @@ class Stream:
 
     def named(self, name: str) -> np.random.Generator:
         digest = hashlib.blake2b(name.encode(), digest_size=32).digest()
-        self._state["state"]["state"] = np.frombuffer(digest, "<u8")
+        self._state["state"]["state"] = _FOUR_WORDS.unpack(digest)
         self._bits.state = self._state
         return self._generator
 

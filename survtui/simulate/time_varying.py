@@ -82,6 +82,10 @@ class TimeVaryingHazard:
 
     def time_at(self, values: Array, hazard: Array) -> Array:
         """When each row's cumulative hazard reaches the given value: infinite if never, NaN if undefined."""
+        # One replicate of the batch at a time, because BLAS rounds a row by its place in the matrix.
+        return np.array(list(map(self._time_in_replicate, values, hazard)))
+
+    def _time_in_replicate(self, values: Array, hazard: Array) -> Array:
         panel, rest, nodes = (np.empty(len(hazard), int), np.empty(len(hazard)), np.empty((len(hazard), _ORDER)))
         for rows in self._slices(values):
             integrand = self._integrand(values[:, rows])

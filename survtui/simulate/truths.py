@@ -6,13 +6,15 @@ from survtui.arrays import Array
 from survtui.core.calibration import Calibration
 from survtui.core.estimates import CURVE_MEASURES, MEASURE_NAMES, Estimand
 from survtui.errors import InputError, at_key
-from survtui.simulate.calibration import calibrate, observed_times
+from survtui.simulate.accrual import Accrual
+from survtui.simulate.calibration import calibrate, final_date, observed_times
 from survtui.simulate.conditional import conditional_effect
-from survtui.simulate.contrasts import Contrast, contrast_of, two_arms
+from survtui.simulate.contrasts import Contrast, contrast_of, require_two_values, two_arms
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.event_times import bends_of
 from survtui.simulate.lattice import FINE, Lattice
 from survtui.simulate.population import Population
+from survtui.study.catalog import Output
 from survtui.study.scenario import Scenario, WantedTruth
 from survtui.text import rounded
 
@@ -35,6 +37,10 @@ def calibrate_with_truths(scenario: Scenario) -> Calibration:
 
 def check_estimands(scenario: Scenario) -> None:
     """Refuse an estimand that has no true value, or whose typed value is wrong. This is quick if none is refused."""
+    for method in scenario.methods:
+        if Output.TEST in method.model.outputs:
+            with at_key(f"methods.{method.label}.terms"), np.errstate(all="ignore"):
+                require_two_values(scenario, method.terms[0])
     for wanted in scenario.estimands:
         estimand = wanted.estimand
         with at_key(_key(wanted)), np.errstate(all="ignore"):
@@ -126,6 +132,10 @@ class _Truths:
         times = np.quantile(observed_times(scenario, self._censoring_time), _TIME_QUANTILES)
         edges = np.unique(np.r_[0, times, [time for time in bends_of(scenario) if 0 < time < times[-1]]])
         events, at_risk = np.swapaxes([arm.follow_up(edges) for arm in self._arms_of(contrast)], 0, 1) * shares[:, None]
+        if scenario.trial:
+            latest_entry = final_date(scenario, self._censoring_time) - (edges[:-1] + edges[1:]) / 2
+            followed = Accrual(scenario.trial).share_by(latest_entry)
+            events, at_risk = events * followed, at_risk * followed
         return _score_root(events, at_risk)
 
 

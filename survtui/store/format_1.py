@@ -8,7 +8,9 @@ from survtui.core.columns import Kind
 def upgraded(content: dict[str, Any]) -> dict[str, Any]:
     layouts = [{**layout, "columns": _with_kinds(layout)} for layout in content["layouts"]]
     tests = {"nulls": {}, "alpha": 0.05, "side": "two"}
-    scenarios = [{**scenario, **tests, "split": None, "is_uncensored": False} for scenario in content["scenarios"]]
+    scenarios = [
+        {**scenario, **tests, "split": None, "analyses": 0, "is_uncensored": False} for scenario in content["scenarios"]
+    ]
     metrics = {
         name: {**metric, "predicts": True, "weighted": False, "reads_censored_times": name == "rmse"}
         for name, metric in content["metrics"].items()

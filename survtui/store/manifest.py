@@ -21,6 +21,7 @@ class ScenarioInfo(NamedTuple):
     alpha: float
     side: str
     split: tuple[int, int] | None  # the rows that predictions are fitted on, and scored on
+    analyses: int  # of a trial, the final one included; otherwise 0
     is_uncensored: bool  # whether the weighted metrics are scored on the uncensored times
 
 

@@ -13,9 +13,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
+from survtui import limits
 from survtui.core.estimates import CURVE_MEASURES
 from survtui.errors import StudyError
-from survtui.study.settings import REQUIRED, Expression, Table, setting
+from survtui.study.settings import REQUIRED, Expression, Names, Table, setting
 from survtui.text import unknown
 
 
@@ -49,6 +50,43 @@ class Method(Table):
     def hidden_units(self) -> int:
         """They take as much memory as columns do."""
         return 0
+
+    def stratified_by(self) -> list[str]:
+        return []
+
+
+class _Stratified(Method):
+    strata: Names = setting([], "Covariates within whose levels the rows are compared. They are no default terms.")
+
+    def stratified_by(self) -> list[str]:
+        return self.strata
+
+
+class LogRank(_Stratified):
+    rho: float = setting(0, "The weight is S^rho (1 - S)^gamma, so rho stresses early times.", ge=0, le=10)
+    gamma: float = setting(0, "The weight is S^rho (1 - S)^gamma, so gamma stresses late times.", ge=0, le=10)
+    modest: float | None = setting(None, "Instead, weigh by 1 / S up to this time, and evenly after it.", gt=0)
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool(self.rho or self.gamma or self.modest)
+
+    def check(self) -> None:
+        if self.modest and (self.rho or self.gamma):
+            raise StudyError("modest", "give modest, or rho and gamma, not both")
+
+
+class MaxCombo(_Stratified):
+    pairs: list[list[Annotated[float, Field(ge=0, le=10)]]] = setting(
+        [[0, 0], [0, 1], [1, 0], [1, 1]],
+        "The [rho, gamma] of each weighted log-rank test.",
+        min_length=1,
+        max_length=limits.COMBINED_TESTS,
+    )
+
+    def check(self) -> None:
+        if any(len(pair) != 2 for pair in self.pairs):
+            raise StudyError("pairs", "each entry is [rho, gamma]")
 
 
 class _PartialLikelihood(Method):
@@ -117,6 +155,7 @@ class Model(_Entry):
     settings: type[Method] = Method
     estimates: tuple[str, ...] = ()  # the measures of the estimands that it can estimate
     batch_code: str | None = None  # a function that estimates for a whole batch, in place of each fit's `estimate`
+    has_normal_z: bool = True  # so that it can be held against the bounds of interim looks
     finds_its_terms: bool = False  # it is asked for an estimand by name, and not by column
     needs_truth: bool = False
     ignores_censoring: bool = False
@@ -188,6 +227,21 @@ MODELS: dict[str, Model] = {
         estimates=CURVE_MEASURES,
         batch_code="methods.curve_estimates:estimate",
         uses_covariates=False,
+    ),
+    "logrank": Model(
+        "The log-rank test of two arms, plain or weighted.",
+        "methods.tests:fit",
+        Output.TEST | Output.SUMMARY,
+        LogRank,
+        batch_code="methods.logrank:logrank",
+    ),
+    "maxcombo": Model(
+        "The most extreme of several weighted log-rank tests, with a p-value that allows for the choice.",
+        "methods.tests:fit",
+        Output.TEST | Output.SUMMARY,
+        MaxCombo,
+        batch_code="methods.logrank:maxcombo",
+        has_normal_z=False,
     ),
     "truth": Model(
         "The true risk and survival curve: the ceiling.",

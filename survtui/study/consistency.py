@@ -7,10 +7,11 @@ from survtui import limits
 from survtui.core.design import columns_of
 from survtui.core.estimates import MEASURE_NAMES
 from survtui.errors import StudyError
-from survtui.study.catalog import METRICS, MODELS
+from survtui.study.catalog import METRICS, MODELS, Output
 from survtui.study.laws import Time
 from survtui.study.scenario import ResolvedMethod, Scenario
 from survtui.study.schema import Data
+from survtui.study.trial import Trial
 from survtui.text import listing, unknown
 
 
@@ -25,7 +26,10 @@ def check_kind_of_study(tables: dict[str, Any], data: Data, simulated: bool) -> 
     if simulated and data.folds:
         raise StudyError("data.folds", "is for a file's own outcomes. With a time table, use data.test")
     if not simulated:
-        for key, given in (("data.n", data.n), *((name, tables.get(name)) for name in ("covariates", "censoring"))):
+        for key, given in (
+            ("data.n", data.n),
+            *((name, tables.get(name)) for name in ("covariates", "censoring", "trial")),
+        ):
             if given:
                 raise StudyError(key, "needs a time table. Without one, the file's own rows and outcomes are used")
 
@@ -36,6 +40,8 @@ def check_together(scenario: Scenario) -> None:
         _check_without_truth(scenario)
     else:
         _check_mechanism(scenario, scenario.time)
+    if scenario.trial:
+        _check_trial(scenario, scenario.trial)
     _check_estimands(scenario)
     _check_something_is_scored(scenario)
 
@@ -58,16 +64,33 @@ def _check_without_truth(scenario: Scenario) -> None:
     if scenario.evaluate.estimate:
         raise StudyError("evaluate.estimate", reason)
     for method in scenario.methods:
-        if method.model.needs_truth:
+        if method.model.needs_truth or Output.TEST in method.model.outputs:
             raise StudyError(f"methods.{method.label}.model", f"{method.settings.model} {reason}")
 
 
 def _check_mechanism(scenario: Scenario, time: Time) -> None:
-    if time.cure and not (scenario.censoring.law or scenario.censoring.end):
+    if time.cure and not (scenario.censoring.law or scenario.censoring.end or scenario.trial):
         raise StudyError("time.cure", "the cured never have the event, so add censoring or censoring.end")
     for method in scenario.methods:
         if method.settings.model == "cox_draw" and time.law not in ("weibull", "exponential"):
             raise StudyError(f"methods.{method.label}.model", "cox_draw needs Weibull or exponential event times")
+
+
+def _check_trial(scenario: Scenario, trial: Trial) -> None:
+    if trial.events and trial.events > scenario.rows:
+        raise StudyError(
+            "trial.events", f"{trial.events:,} events are more than the {scenario.rows:,} people of data.n"
+        )
+    if trial.events and scenario.censoring.fraction is not None:
+        raise StudyError(
+            "censoring.fraction", "trial.events already sets the share censored. Give the dropout as censoring.time"
+        )
+    if "entry" in scenario.variables:
+        raise StudyError("covariates.entry", "a trial's data have a column of that name. Choose another")
+    for method in scenario.methods:
+        if (trial.looks or trial.bounds) and not method.model.has_normal_z:
+            problem = "has no normal z to hold against bounds, so it cannot be monitored at interim looks"
+            raise StudyError(f"methods.{method.label}.model", f"{method.settings.model} {problem}")
 
 
 def _check_estimands(scenario: Scenario) -> None:
@@ -91,7 +114,7 @@ def _check_estimands(scenario: Scenario) -> None:
 
 def check_every_method_is_scored(scenario: Scenario) -> None:
     """A method that is on no table would look as if it had been left out, and one that must fail is a mistake."""
-    end = scenario.censoring.end or math.inf
+    end = min(scenario.censoring.end or math.inf, (scenario.trial and scenario.trial.date) or math.inf)
     for method in scenario.methods:
         for estimand, _ in method.targets:
             if estimand.at and estimand.at > end and not method.model.finds_its_terms:

@@ -8,7 +8,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 
 from survtui import limits
 from survtui.errors import StudyError
-from survtui.study.settings import REQUIRED, Expression, Table, setting
+from survtui.study.settings import REQUIRED, Expression, Names, Table, setting
 
 SUM_TOLERANCE = 0.011  # of probabilities, so that thirds can be written as 0.33
 
@@ -105,6 +105,18 @@ class Categorical(RandomCovariate):
             raise StudyError("p", f"must add up to 1, not {sum(self.p):g}")
 
 
+class Randomised(Covariate):
+    """1 for exactly the share p of the rows, or of each permuted block."""
+
+    p: float = setting(0.5, "Share of 1s.", gt=0, lt=1)
+    block: int | None = setting(None, "Rows in each permuted block, in order of entry.", ge=2, le=1000)
+    by: Names = setting([], "Covariates above it, within whose levels the rows are randomised.")
+
+    def check(self) -> None:
+        if self.block and abs(self.p - round(self.p * self.block) / self.block) > SUM_TOLERANCE:
+            raise StudyError("block", f"a block of {self.block} cannot hold the share p = {self.p:g} of 1s")
+
+
 class Derived(Covariate):
     """Computed from the covariates above it."""
 
@@ -118,6 +130,7 @@ COVARIATE_LAWS: dict[str, type[Covariate]] = {
     "lognormal": LogNormal,
     "exponential": Exponential,
     "categorical": Categorical,
+    "randomised": Randomised,
     "derived": Derived,
 }
 

@@ -22,6 +22,9 @@ from survtui.study.settings import validate
 from survtui.study.source import DataSource
 from survtui.text import unknown
 
+# A run's identity names these tables even where they are empty. Any other is named only if the study has it.
+_ALWAYS_NAMED = ("parameters", "data", "covariates", "time", "censoring", "methods", "evaluate")
+
 
 @dataclass(frozen=True)
 class Study:
@@ -41,7 +44,7 @@ class Study:
     def identity(self) -> str:
         """Equal for two studies that give the same numbers, replicate by replicate."""
         tables = tomllib.loads(self.text, parse_float=lambda text: _plain_number(float(text)))
-        design = {name: tables.get(name, {}) for name in SCENARIO_TABLES}
+        design = {name: tables.get(name, {}) for name in SCENARIO_TABLES if name in tables or name in _ALWAYS_NAMED}
         design["data"] = {**design["data"], "file": self.source and self.source.digest}
         order = [list(design["covariates"]), list(design["methods"])]
         factors = [(f.column, f.levels, [sorted(change.items()) for change in f.changes]) for f in self.factors]

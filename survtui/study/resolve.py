@@ -21,6 +21,7 @@ from survtui.study.scenario import ResolvedMethod, Scenario, WantedTruth
 from survtui.study.schema import SCENARIO_TABLES, Censoring, Data, Evaluate
 from survtui.study.settings import choose
 from survtui.study.source import DataSource
+from survtui.study.trial import Trial
 from survtui.text import unknown
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ class Resolver:
         if simulated:
             time, risk = read(_time, tables["time"], covariates)
         censoring, censoring_risk = read(_censoring, tables["censoring"], covariates)
+        trial = read(_trial, tables["trial"]) if "trial" in given else None
         evaluate = read(_evaluate, tables["evaluate"])
         truths = read(_estimands, frozen(evaluate.estimate))
         estimands = tuple(wanted.estimand for wanted in truths)
@@ -89,6 +91,7 @@ class Resolver:
             risk=risk,
             censoring=censoring,
             censoring_risk=censoring_risk,
+            trial=trial,
             methods=methods,
             evaluate=evaluate,
             estimands=truths,
@@ -125,6 +128,10 @@ def _censoring(table: FrozenTable, parameters: dict[str, float], covariates: Cov
     censoring = read_table(Censoring, table, "censoring", parameters)
     with at_key("censoring.risk"):
         return censoring, bind(censoring.risk, parameters, covariates.variables)
+
+
+def _trial(table: FrozenTable, parameters: dict[str, float]) -> Trial:
+    return read_table(Trial, table, "trial", parameters)
 
 
 def _method(

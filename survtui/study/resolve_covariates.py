@@ -1,5 +1,6 @@
 """Check a scenario's parameters and covariates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -8,12 +9,13 @@ from typing import Any
 from survtui import limits
 from survtui.core.design import Term, Variables, plain_terms
 from survtui.core.expressions import IDENTIFIER, parse
-from survtui.errors import StudyError, at_key
+from survtui.errors import InputError, StudyError, at_key
 from survtui.study.binding import TIME, bind
-from survtui.study.laws import COVARIATE_LAWS, Categorical, Derived
+from survtui.study.laws import COVARIATE_LAWS, Bernoulli, Categorical, Derived, Randomised
 from survtui.study.numbers import number_of, read_table
 from survtui.study.scenario import CovariateBlock
 from survtui.study.settings import choose
+from survtui.text import unknown
 
 _SAMPLE_COLUMNS = ("time", "event", "latent_time", "split")
 
@@ -62,16 +64,29 @@ def read_parameters(table: dict[str, Any]) -> dict[str, float]:
 
 
 def read_covariates(table: dict[str, Any], parameters: dict[str, float], from_file: Variables) -> CovariateSet:
-    variables, blocks = dict(from_file), []
+    variables = dict(from_file)
+    blocks: list[CovariateBlock] = []
     for name, entry in table.items():
-        block = _block(name, entry, parameters, variables)
+        block = _block(name, entry, parameters, variables, blocks)
         levels = block.settings.level_names() if isinstance(block.settings, Categorical) else None
         variables.update(dict.fromkeys(block.names, levels))
         blocks.append(block)
     return CovariateSet(tuple(blocks), variables)
 
 
-def _block(name: str, entry: Any, parameters: dict[str, float], above: Variables) -> CovariateBlock:
+def check_strata(names: list[str], variables: Variables, blocks: Sequence[CovariateBlock]) -> None:
+    """Strata are made of covariates that have a few values."""
+    for name in names:
+        if name not in variables:
+            raise InputError(unknown("covariate", name, variables))
+        for block in blocks:
+            if name in block.names and not isinstance(block.settings, Bernoulli | Categorical | Derived | Randomised):
+                raise InputError(f'{name} is continuous. Derive levels from it, as in {{ expression = "{name} > 0" }}')
+
+
+def _block(
+    name: str, entry: Any, parameters: dict[str, float], above: Variables, blocks: Sequence[CovariateBlock]
+) -> CovariateBlock:
     where = f"covariates.{name}"
     _check_name(name, where)
     if isinstance(entry, dict) and "expression" in entry:
@@ -86,6 +101,9 @@ def _block(name: str, entry: Any, parameters: dict[str, float], above: Variables
     for new in names:
         if new in above or new in _SAMPLE_COLUMNS:
             raise StudyError(where, f'the name "{new}" is already taken')
+    if isinstance(settings, Randomised):
+        with at_key(f"{where}.by"):
+            check_strata(settings.by, above, blocks)
     if not isinstance(settings, Derived):
         return CovariateBlock(name, settings, names, None)
     with at_key(f"{where}.expression"):

@@ -9,12 +9,14 @@ from survtui.core.expressions import parse
 from survtui.errors import InputError, StudyError, at_key
 from survtui.study import plugins
 from survtui.study.binding import bind
-from survtui.study.catalog import MODELS, Model, Output
+from survtui.study.catalog import MODELS, Method, Model, Output
+from survtui.study.laws import Randomised
 from survtui.study.numbers import number_of, read_table
-from survtui.study.resolve_covariates import CovariateSet
+from survtui.study.resolve_covariates import CovariateSet, check_strata
 from survtui.study.resolve_estimands import targets_of
 from survtui.study.scenario import ResolvedMethod, Target
 from survtui.study.settings import choose
+from survtui.text import listing
 
 
 def model_of(table: Any, where: str) -> tuple[str, Model]:
@@ -41,7 +43,9 @@ def read_method(
     )
     if not label.strip() or not label.isprintable():
         raise StudyError(where, "a label cannot be empty or hold control characters")
-    terms = covariates.default_terms
+    with at_key(f"{where}.strata"):
+        check_strata(settings.stratified_by(), covariates.variables, covariates.blocks)
+    terms = _default_terms(model, settings, covariates)
     if settings.terms is not None:
         with at_key(f"{where}.terms"):
             terms = _terms(settings.terms, covariates, parameters)
@@ -52,6 +56,8 @@ def read_method(
     columns = columns_of(terms)
     if Output.TEST in model.outputs:
         targets = _tested(columns, where)
+        if settings.estimate:
+            raise StudyError(f"{where}.estimate", f"{name} only tests its term, and estimates nothing")
     else:
         targets = targets_of(where, model, settings, columns, estimands)
         strata = columns_of(term for term in terms if term.name in settings.stratifying_terms())
@@ -70,6 +76,16 @@ def _with_outside_numbers(table: dict[str, Any], model: Model, parameters: dict[
     return worked_out
 
 
+def _default_terms(model: Model, settings: Method, covariates: CovariateSet) -> tuple[Term, ...]:
+    terms = covariates.default_terms
+    if strata := settings.stratified_by():
+        terms = tuple(term for term in terms if term.name not in strata)
+    if Output.TEST in model.outputs:
+        randomised = {block.key for block in covariates.blocks if isinstance(block.settings, Randomised)}
+        return tuple(term for term in terms if term.name in randomised) or terms
+    return terms
+
+
 def _terms(texts: list[str], covariates: CovariateSet, parameters: dict[str, float]) -> tuple[Term, ...]:
     terms, variables = {}, covariates.variables
     for text in texts:
@@ -83,5 +99,7 @@ def _terms(texts: list[str], covariates: CovariateSet, parameters: dict[str, flo
 
 def _tested(columns: list[str], where: str) -> tuple[Target, ...]:
     if len(columns) != 1:
-        raise StudyError(f"{where}.terms", f"a test takes one term with two values, not {len(columns)} columns")
+        raise StudyError(
+            f"{where}.terms", f"a test takes one term with two values, but this one has {listing(columns) or 'none'}"
+        )
     return (Target(Estimand(columns[0], columns[0]), 0),)

@@ -8,9 +8,10 @@ from survtui.core.design import Term, Variables
 from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node
 from survtui.study.catalog import Method, Model
-from survtui.study.laws import Covariate, Time
+from survtui.study.laws import Covariate, Randomised, Time
 from survtui.study.numbers import covariates_in
 from survtui.study.schema import Censoring, Evaluate
+from survtui.study.trial import Trial
 
 if TYPE_CHECKING:
     from survtui.files.cohort import Cohort
@@ -26,6 +27,8 @@ class CovariateBlock(NamedTuple):
         """The covariates that its own are made from."""
         if self.expression:
             return self.expression.names()
+        if isinstance(self.settings, Randomised):
+            return set(self.settings.by)
         return covariates_in(self.settings)
 
 
@@ -75,6 +78,7 @@ class Scenario:
     risk: Node
     censoring: Censoring
     censoring_risk: Node
+    trial: Trial | None
     methods: tuple[ResolvedMethod, ...]
     evaluate: Evaluate
     estimands: tuple[WantedTruth, ...]

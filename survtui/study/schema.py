@@ -9,7 +9,7 @@ from survtui.study.settings import REQUIRED, Expression, Table, setting
 
 FORMAT = 1
 AUTO = "auto"
-SCENARIO_TABLES = ("parameters", "data", "covariates", "time", "censoring", "methods", "evaluate")
+SCENARIO_TABLES = ("parameters", "data", "covariates", "time", "censoring", "trial", "methods", "evaluate")
 TABLES = (*SCENARIO_TABLES, "vary", "published")
 
 

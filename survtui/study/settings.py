@@ -46,6 +46,13 @@ def _checked_expression(value: object) -> object:
 Expression = Annotated[str, BeforeValidator(_checked_expression)]
 
 
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Names = Annotated[list[str], BeforeValidator(_as_list)]  # one name needs no brackets
+
+
 def _alternatives(annotation: Any) -> list[Any]:
     """The types that an annotation allows, without their bounds."""
     if get_origin(annotation) is Annotated:

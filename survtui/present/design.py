@@ -1,0 +1,34 @@
+"""A trial's planned analyses as a table."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from survtui import text
+from survtui.core.estimates import Side, p_of
+
+NOTE = (
+    "Dates, enrolment and events are expected if the trial does not stop early. Weighted tests and Kaplan-Meier "
+    "estimates spend the same alpha, with bounds that follow their own information."
+)
+
+
+class LookFacts(NamedTuple):
+    """What to expect at one analysis of a trial that does not stop early."""
+
+    date: float
+    enrolled: float
+    events: float
+    bound: float
+    futility: float | None
+
+
+def looks_table(looks: Iterable[LookFacts], side: Side) -> list[list[str]]:
+    table = [["look", "date", "enrolled", "events", "reject at z", "nominal p", "futile below z"]]
+    for number, look in enumerate(looks, 1):
+        p = float(p_of(look.bound, "two" if side == "two" else "benefit"))
+        sign = {"two": "±", "benefit": "", "harm": "-"}[side]
+        sizes = [text.number(look.date, 3), f"{look.enrolled:,.0f}", f"{look.events:,.0f}"]
+        table.append([str(number), *sizes, f"{sign}{look.bound:.4f}", text.number(p, 3), text.number(look.futility)])
+    if all(row[-1] == text.number(None) for row in table[1:]):
+        return [row[:-1] for row in table]
+    return table
