@@ -10,6 +10,7 @@ from survtui.core.expressions import FUNCTIONS
 from survtui.study import laws, schema
 from survtui.study.catalog import METRICS, MODELS, Method
 from survtui.study.settings import choices_of
+from survtui.study.trial import Trial
 
 HERE = Path(__file__).parent
 BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
@@ -61,6 +62,7 @@ def reference():
                 schema.Evaluate,
                 schema.EstimandTable,
                 schema.Published,
+                Trial,
             )
         },
         "covariates": each(with_help(laws.COVARIATE_LAWS), laws.RandomCovariate),

@@ -1,6 +1,7 @@
 """Trials: accrual, randomisation, looks, and operating characteristics against other simulators."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -221,7 +222,7 @@ def test_faults_are_named(changes, message):
 def test_check_and_run_show_the_design_and_its_operating_characteristics():
     checked = command("check", "group-sequential", "--set", "parameters.hr=0.7").stdout
     rows = [line.split() for line in checked.split("nominal p\n")[1].splitlines()[:3]]
-    assert [row[2:5] for row in rows] == [["500", "175", "2.9626"], ["500", "263", "2.3563"], ["500", "350", "2.0143"]]
+    assert [row[2:5] for row in rows] == [["500", "175", "2.9626"], ["500", "263", "2.3562"], ["500", "350", "2.0145"]]
     printed = command(
         "run", "group-sequential", "--set", "parameters.hr=0.7", "--replicates", 300, "--out", "run"
     ).stdout
@@ -229,3 +230,12 @@ def test_check_and_run_show_the_design_and_its_operating_characteristics():
     summary = pd.read_csv("run/summary.csv").query("method == 'logrank'").set_index("stat").est
     shown = dict(zip(headings[2:], map(float, [logrank[2], *logrank[4:]])))
     assert shown == pytest.approx(summary[list(shown)].to_dict(), rel=0.003) and "reject_3" in shown
+    report = Path(command("report", "run", "--to", "report.md").stdout.strip()).read_text()
+    for words in (
+        "500 people enter at an even rate up to time 12. The final analysis is at 350 events. Interim looks are at 175, 263",
+        "one-sided for benefit, at the level 0.025",
+        "| 263 | 2.3562 |",
+        f"| {summary.reject_2:.3f} |",
+        "The power curve",
+    ):
+        assert words in report

@@ -48,6 +48,8 @@ def default_text(info: FieldInfo) -> str:
         return ""
     if isinstance(info.default, bool):
         return entry_text(info.default)
+    if isinstance(info.default, list):
+        return text_of(info.default, kind_of(info))
     return str(info.default)
 
 

@@ -22,7 +22,7 @@ from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
 from survtui.study.schema import AUTO, TABLES, EstimandTable, Header
 from survtui.study.settings import Table, choices_of
 
-SECTIONS = ("Study", "Data", "Covariates", "Time", "Censoring", "Methods", "Evaluate", "Factors")
+SECTIONS = ("Study", "Data", "Covariates", "Time", "Censoring", "Trial", "Methods", "Evaluate", "Factors")
 _SECTION_OF_TABLE = {name.lower(): name for name in SECTIONS} | {"vary": "Factors", "published": "Evaluate"}
 _SPECIAL_KINDS: dict[Key, Kind] = {
     ("evaluate", "compare"): "pairs",

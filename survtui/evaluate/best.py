@@ -11,6 +11,7 @@ from survtui.evaluate.means import corrected_se, pooled_mean, t_quantile
 
 IDEALS = {"high": math.inf, "low": -math.inf, "one": 1.0}  # for the words of the catalog
 _FEWEST_TO_JUDGE = 10
+_OFTEN = 0.05
 
 
 class Lead(NamedTuple):
@@ -31,10 +32,11 @@ class Ranking(NamedTuple):
     leads: dict[str, Lead]
     unscored: list[str]  # methods that failed in every replicate. With any of those there is no ranking
     left_out: int  # replicates in which some method failed
+    is_unreliable: bool = False  # the first often failed where another did not, which may be all that flatters it
 
     @property
     def is_clear(self) -> bool:
-        return bool(self.leads) and all(lead.is_clear for lead in self.leads.values())
+        return bool(self.leads) and not self.is_unreliable and all(lead.is_clear for lead in self.leads.values())
 
 
 @dataclass
@@ -61,7 +63,10 @@ class Contest:
             return Ranking("", {}, unscored, left_out)
         scores = {method: [folds[kept] for folds, kept in zip(own, common)] for method, own in self.scores.items()}
         numbers = [own[kept] for own, kept in zip(self.numbers, common)]
-        return Ranking(*replace(self, scores=scores, numbers=numbers)._leads(), unscored, left_out)
+        first, leads = replace(self, scores=scores, numbers=numbers)._leads()
+        flags = {method: np.concatenate(own) for method, own in succeeded.items()}
+        is_unreliable = any(np.mean(other & ~flags[first]) > _OFTEN for other in flags.values())
+        return Ranking(first, leads, unscored, left_out, is_unreliable)
 
     def _leads(self) -> tuple[str, dict[str, Lead]]:
         means = {method: float(np.mean([folds.mean() for folds in own])) for method, own in self.scores.items()}

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from survtui.arrays import Z_95, Array
+from survtui.core.stops import REJECTED
 from survtui.present.labels import level_text, scenario_name
 from survtui.present.overview import Overview
+from survtui.results import summary
 from survtui.results.scenario import ScenarioResults
 from survtui.results.scenario_groups import ScenarioGroup
 
@@ -72,6 +74,20 @@ def by_method(overview: Overview, row: ScenarioGroup) -> Plot:
 
 def by_scenario(overview: Overview) -> Plot:
     return Plot("", _method_lines(overview, overview.rows, np.arange(len(overview.rows), dtype=float)))
+
+
+def power_by_look(scenario: ScenarioResults) -> Plot:
+    """The share of a trial's replicates that have rejected by each of its analyses."""
+    looks, lines = np.arange(1.0, scenario.info.analyses + 1), []
+    for method, term in summary.estimated_terms(scenario):
+        stops = scenario.stops(method, term)
+        assert stops
+        stops = stops.take(~np.isnan(stops.decision))
+        count = max(1, len(stops.look))
+        shares = np.array([np.sum((stops.decision == REJECTED) & (stops.look <= look)) / count for look in looks])
+        lines.append(Line(f"{method}, {term}", looks, shares, Z_95 * np.sqrt(shares * (1 - shares) / count)))
+    name = scenario_name(scenario.manifest.factors, scenario.info.levels)
+    return Plot(name, lines, "look", {look: f"{look:g}" for look in looks.tolist()})
 
 
 def zip_plot(scenario: ScenarioResults, method: str, term: str, most: int) -> Plot | None:

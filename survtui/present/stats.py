@@ -34,7 +34,12 @@ class Stat(NamedTuple):
         return f"{stat} of {self.term}" if self.term else stat
 
     def has_truth(self, manifest: Manifest) -> bool:
-        return self.kind is Kind.MEASURE and self.term in manifest.estimands and not MEASURES[self.stat].of_stops
+        return self.kind is Kind.MEASURE and self.term in manifest.estimands and not self.is_of_stops
+
+    @property
+    def is_of_stops(self) -> bool:
+        """It is one of a trial's operating characteristics, which have a table of their own."""
+        return self.kind is Kind.MEASURE and MEASURES[self.stat].of_stops
 
     def covers(self, column: Column) -> bool:
         return (column.kind, column.stat, column.term, column.look) == (self.kind, self.stat, self.term, self.look)

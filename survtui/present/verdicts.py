@@ -20,6 +20,8 @@ def verdict(ranking: Ranking | None) -> str:
     else:
         rival = next(iter(ranking.leads))
         opening = f"{ranking.first} is best."
+        if ranking.is_unreliable:
+            opening = f"No clear best: {ranking.first} fails too often."
     sentence = f"{opening} It leads {rival} by {_interval(ranking.leads[rival])}"
     if ranking.left_out:
         return f"{sentence}, without the {text.count(ranking.left_out, 'replicate')} in which a method failed."

@@ -13,6 +13,7 @@ from survtui.present.stats import Stat, stats_of
 from survtui.report import figures
 from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
 from survtui.report.methods import methods_section
+from survtui.report.trial import operating_section
 from survtui.results.run import Results
 
 _MOST_PANELS = 12
@@ -29,8 +30,10 @@ def report_parts(results: Results) -> Iterator[Part]:
 
     yield Heading(2, "Results")
     yield Paragraph(" ".join(results.footnotes()))
+    yield from operating_section(results)
     for stat in stats_of(results):
-        yield from _stat(results, stat)
+        if not stat.is_of_stops:
+            yield from _stat(results, stat)
     yield from _zip_plots(results)
     yield from _selections(results)
     if failures := results.failures().most_common():

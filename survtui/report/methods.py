@@ -6,8 +6,9 @@ from survtui import text
 from survtui.evaluate.measures import MEASURES
 from survtui.present.labels import level_text
 from survtui.report.document import Bullets, Heading, Paragraph, Part
+from survtui.report.trial import design_section
 from survtui.results.run import Results
-from survtui.study.catalog import METRICS
+from survtui.study.catalog import METRICS, Output
 from survtui.study.factors import Key
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
@@ -34,7 +35,10 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
         yield Paragraph("The scenarios are all combinations of these factors.")
         yield Bullets(_factors(study))
 
+    yield from design_section(study)
     yield Heading(3, "Estimands")
+    if tested := dict.fromkeys(method.term_names[0] for method in first.methods if Output.TEST in method.model.outputs):
+        yield Paragraph(f"The tests are of no difference in survival by {text.listing(tested)}.")
     if results.manifest.estimands:
         yield Bullets([_estimand(results, name) for name in results.manifest.estimands])
     if first.evaluate.metrics:
@@ -156,6 +160,10 @@ def _performance(scenario: Scenario) -> Iterator[Part]:
     if scenario.evaluate.estimate:
         titles = [measure.title for measure in MEASURES.values() if not measure.paired and not measure.of_stops]
         items.append(f"For each estimand: {'; '.join(titles)}.")
+    if scenario.trial:
+        items.append(
+            "For each test: its power, the share of trials that stop at each look, and their duration and size."
+        )
     yield Bullets(items)
     error = "Each figure is given with its Monte Carlo standard error (MCSE)."
     if scenario.time is None:

@@ -6,12 +6,15 @@ from pathlib import Path
 from survtui import text
 from survtui.engine import inspection, preview, recreate
 from survtui.methods.kaplan_meier import Curve
+from survtui.present.design import LookFacts
 from survtui.present.labels import scenario_name
 from survtui.present.plots import Plot, survival_plot
 from survtui.present.views import Inspected
 from survtui.results.run import Results
 from survtui.store.folder import RunFolder
 from survtui.study.loading import Study, parse_study
+
+_MOST_LOOKS = 4
 
 
 @lru_cache(maxsize=1)
@@ -21,18 +24,32 @@ def _study(study_text: str, folder: Path) -> Study:
 
 def preview_scenario(
     study_text: str, folder: Path, number: int
-) -> tuple[Plot, list[tuple[str, str]], dict[str, float]]:
-    """The Kaplan-Meier curve of one sample, labelled figures about the scenario, and its true values."""
+) -> tuple[Plot, str, list[tuple[str, str]], dict[str, float]]:
+    """The Kaplan-Meier curve of one sample, a trial's analyses, labelled figures, and the true values."""
     study = _study(study_text, folder)
     source = preview.source_of(study, number)
     facts, sample = preview.scenario_facts(study, number), preview.draw(source, 1)
     plot = survival_plot({"": Curve(sample.data)}, with_band=False)
     plot.title = scenario_name([factor.column for factor in study.factors], source.scenario.levels)
     figures = [("Censored", f"{facts.censored:.1%}"), ("Events", f"{facts.events:,.0f} of {facts.rows:,}")]
+    if facts.looks:
+        figures = []
     if facts.calibration.horizon:
         figures.append(("Horizon", text.number(facts.calibration.horizon)))
     figures += [("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]
-    return plot, figures, facts.true_values
+    return plot, _timeline(facts.looks), figures, facts.true_values
+
+
+def _timeline(looks: list[LookFacts]) -> str:
+    """The lines that fit beside a form: the first looks, and the final analysis."""
+    numbered = list(enumerate(looks, 1))
+    if len(looks) > _MOST_LOOKS:
+        numbered = [*numbered[: _MOST_LOOKS - 1], numbered[-1]]
+    rows = [
+        [str(number), text.number(look.date, 3), f"{look.enrolled:.0f}", f"{look.events:.0f}", f"{look.bound:.2f}"]
+        for number, look in numbered
+    ]
+    return text.aligned([["#", "date", "in", "events", "z"], *rows]) if rows else ""
 
 
 def expected_seconds(study_text: str, folder: Path, workers: int | None) -> float:

@@ -33,6 +33,7 @@ _HINTS = {
     "Methods": "Ctrl+N adds a method, and F8 removes this one.",
     "Evaluate": "Ctrl+N adds an estimand, for bias, coverage and power, and F8 removes this one.",
     "Censoring": "Leave these empty for no censoring.",
+    "Trial": "Leave these empty unless the study is a clinical trial. Dropout is set under Censoring.",
     "Factors": "Typing 1, 2, 3 into any field makes it a factor. Ctrl+N adds a labelled level, "
     "which can change several settings at once, and F8 removes one.",
 }

@@ -47,6 +47,7 @@ class Preview(Vertical):
     def compose(self) -> ComposeResult:
         self._title, self._chart, self._facts = Plain("Preview", classes="title"), Chart(), Plain()
         self._figures: list[tuple[str, str]] = []
+        self._timeline = ""
         self._true_values = _TrueValues("true-values")
         yield from (self._title, self._chart, self._facts, self._true_values)
 
@@ -64,13 +65,15 @@ class Preview(Vertical):
             self._chart.show(hint="Compiling the kernels. This happens once.")
 
     def _show_time(self, time: str) -> None:
-        self._facts.say(text.aligned([*self._figures, ("Run time", time)]))
+        figures = text.aligned([*self._figures, ("Run time", time)])
+        self._facts.say(f"{self._timeline}\n{figures}".lstrip("\n"))
 
     async def compute(self, study_text: str, folder: Path, number: int, scenarios: int) -> None:
         self._title.say(f"Preview of scenario {number}" if scenarios > 1 else "Preview")
         if not self._figures:
             self._chart.show(hint="Drawing a sample…")
-        plot, self._figures, true_values = await self.app.helper.call(jobs.preview_scenario, study_text, folder, number)
+        found = await self.app.helper.call(jobs.preview_scenario, study_text, folder, number)
+        plot, self._timeline, self._figures, true_values = found
         self._chart.show(plot)
         self._true_values.show(true_values)
         self._show_time("…")
