@@ -79,7 +79,7 @@ def assert_tables_show(tables, summary):
         elif row.versus:
             heading = f"{row.method} − {row.versus}"
         cell = shown[tuple(row[factors]), heading]
-        value, error, failed = re.fullmatch(r"(\S+) ±([\d.]+)\*?(?:!(\d+))?", cell).groups("0")
+        value, error, failed = re.fullmatch(r"(\S+) ±([\d.]+)\*?(?:!(\d+))?(?: \(.+ wrong way\))?", cell).groups("0")
         assert is_rounded(value, row.est) and is_rounded(error, row.get("se", row.mcse)), (cell, row)
         assert int(failed) == row.n_failed, (cell, row)
 
