@@ -232,7 +232,8 @@ def test_check_and_run_show_the_design_and_its_operating_characteristics():
     assert shown == pytest.approx(summary[list(shown)].to_dict(), rel=0.003) and "reject_3" in shown
     report = Path(command("report", "run", "--to", "report.md").stdout.strip()).read_text()
     for words in (
-        "500 people enter at an even rate up to time 12. The final analysis is at 350 events. Interim looks are at 175, 263",
+        "500 people enter at an even rate up to time 12. The final analysis is at 350 events.",
+        "Interim looks are at 175, 263 events.",
         "one-sided for benefit, at the level 0.025",
         "| 263 | 2.3562 |",
         f"| {summary.reject_2:.3f} |",

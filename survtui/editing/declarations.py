@@ -13,10 +13,12 @@ from survtui.study.factors import ESTIMANDS, Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
 from survtui.study.schema import Censoring, Data, EstimandTable, Evaluate, Published
 from survtui.study.settings import Table
+from survtui.study.trial import Trial
 
 _FIXED_SCHEMAS: dict[Key, type[Table]] = {
     ("data",): Data,
     ("censoring",): Censoring,
+    ("trial",): Trial,
     ("evaluate",): Evaluate,
     ("published",): Published,
 }
