@@ -18,6 +18,8 @@ class Baseline(NamedTuple):
 
 
 def weibull(shape: float, scale: float) -> Baseline:
+    if shape == 1:
+        return Baseline(lambda t: t / scale, lambda h: scale * h)
     return Baseline(lambda t: (t / scale) ** shape, lambda h: scale * h ** (1 / shape))
 
 

@@ -113,7 +113,8 @@ def estimates_table(scenarios: Scenarios) -> Table:
     def pieces(results: ScenarioResults) -> Iterator[Piece]:
         rows = []
         for (method, term), column in summary.estimated_terms(results).items():
-            found = results.estimates(method, term)
+            estimates, fields = results.estimates(method, term), results.estimate_fields(method, term)
+            found = Estimate(*(values if name in fields else None for name, values in estimates._asdict().items()))
             outcome = _outcome(results, column)
             rows.append([method, term, results.true_value(term), found.value, found.se, *outcome, *found[2:]])
             if is_trial:
