@@ -28,11 +28,17 @@ class SurvivalData:
     """Rows run along the last axis of every array. In a batch, each array has a first axis of replicates."""
 
     time: Array  # of the event, or of censoring
-    event: Array  # True or False
+    event: Array  # True for an event of the cause that is being studied
     values: Array  # covariates x rows; a categorical covariate holds codes from 1
     latent: Array | None = None  # the uncensored time, which only a simulation has
     enrolled: Array | None = None  # in a trial, the date on which `time` starts
+    entry: Array | None = None  # a row is at risk when entry < t <= time
+    cause: Array | None = None  # with competing causes: 0 for censoring, 1 for the main cause, then 2, 3, ...
+    latent_cause: Array | None = None  # the cause at the uncensored time
+    subject: Array | None = None  # whole numbers, where a subject may have several rows
     stratum: Array | None = None  # whole numbers
+    cluster: Array | None = None  # whole numbers
+    weight: Array | None = None
 
     @once
     def _arrays(self) -> dict[str, Array]:
@@ -62,12 +68,30 @@ class SurvivalData:
         """A batch of trials as it is seen on each one's date. Whoever has not yet entered gets a negative time."""
         time = dates[:, None] - self.enrolled
         np.minimum(time, self.time, out=time)
-        return replace(self, time=time, event=self.event & (self.exit_date <= dates[:, None]))
+        has_left = self.exit_date <= dates[:, None]
+        cause = None if self.cause is None else self.cause * has_left
+        return replace(self, time=time, event=self.event & has_left, cause=cause)
 
     def uncensored(self) -> "SurvivalData":
         """Simulated rows as they would be with endless follow-up. Those that never have the event outlast the rest."""
         assert self.latent is not None
-        return SurvivalData(np.minimum(self.latent, _NEVER), self.latent < _NEVER, self.values, self.latent)
+        time, event, cause = np.minimum(self.latent, _NEVER), self.latent < _NEVER, None
+        if self.latent_cause is not None:
+            cause = self.latent_cause * event
+            event = cause == 1
+        return replace(self, time=time, event=event, cause=cause)
+
+    @once
+    def competed(self) -> Array:
+        """Which rows ended in an event of another cause."""
+        if self.cause is None:
+            return np.zeros(self.time.shape, bool)
+        return (self.cause > 0) & ~self.event
+
+    def for_cause(self, code: int) -> "SurvivalData":
+        """With that cause as the event."""
+        assert self.cause is not None
+        return replace(self, event=self.cause == code)
 
     def repeated(self, count: int) -> "SurvivalData":
         """A batch in which every replicate has these rows."""

@@ -15,6 +15,7 @@ from pydantic.fields import FieldInfo
 
 from survtui import limits
 from survtui.core.estimates import CURVE_MEASURES
+from survtui.core.features import NO_FEATURES, Feature
 from survtui.errors import StudyError
 from survtui.study.settings import REQUIRED, Expression, Names, Table, setting
 from survtui.text import unknown
@@ -154,6 +155,7 @@ class Model(_Entry):
     outputs: Output
     settings: type[Method] = Method
     estimates: tuple[str, ...] = ()  # the measures of the estimands that it can estimate
+    handles: Feature = NO_FEATURES  # data with any other feature are refused
     batch_code: str | None = None  # a function that estimates for a whole batch, in place of each fit's `estimate`
     has_normal_z: bool = True  # so that it can be held against the bounds of interim looks
     finds_its_terms: bool = False  # it is asked for an estimand by name, and not by column
@@ -172,6 +174,7 @@ class Metric(_Entry):
     best: Literal["high", "low", "one"] | None
     needs_truth: bool = False
     timed: bool = False
+    handles: Feature = NO_FEATURES  # of the test rows
     weighted: bool = False  # for censoring, as if that did not depend on the covariates
     reads_censored_times: bool = False  # as if they were event times, so that it cannot name a best method
 

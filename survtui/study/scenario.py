@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from survtui.core.design import Term, Variables
 from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node
+from survtui.core.features import NO_FEATURES, Feature
 from survtui.study.catalog import Method, Model
 from survtui.study.laws import Covariate, Randomised, Time
 from survtui.study.numbers import covariates_in
@@ -82,6 +83,16 @@ class Scenario:
     methods: tuple[ResolvedMethod, ...]
     evaluate: Evaluate
     estimands: tuple[WantedTruth, ...]
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """The names of the competing causes, whose codes are 2, 3, ..."""
+        return ()
+
+    @property
+    def features(self) -> Feature:
+        """Of the scenario's data, before any method's own steps."""
+        return NO_FEATURES
 
     def event_covariates(self) -> set[str]:
         """Those that the event time depends on directly."""
