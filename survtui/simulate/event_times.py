@@ -7,11 +7,12 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.expressions import Node
+from survtui.core.jumps import jumps_in
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.draws import Draws
 from survtui.simulate.per_row import RowSettings
 from survtui.simulate.risk import Risk
-from survtui.simulate.stepped import SteppedHazard, jumps_in
+from survtui.simulate.stepped import SteppedHazard
 from survtui.simulate.streams import Stream
 from survtui.simulate.time_laws import DRAWN_DIRECTLY, baseline_of, draw_directly
 from survtui.simulate.time_varying import TimeVaryingHazard

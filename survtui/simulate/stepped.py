@@ -9,27 +9,8 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.core.baselines import Baseline
 from survtui.core.design import Formula
-from survtui.core.expressions import COMPARISONS, Node
+from survtui.core.expressions import Node
 from survtui.simulate.risk import Risk
-from survtui.study.binding import TIME
-
-_T = Node("name", TIME)
-
-
-def jumps_in(expression: Node) -> list[Node] | None:
-    """What t is compared with, as in t > 6 or t > start. None if t is also used in any other way."""
-    if expression == _T:
-        return None
-    if expression.kind == "call" and expression.value in COMPARISONS and _T in expression.operands:
-        others = [operand for operand in expression.operands if TIME not in operand.names()]
-        return others or None
-    jumps = []
-    for operand in expression.operands:
-        own = jumps_in(operand)
-        if own is None:
-            return None
-        jumps += own
-    return list(dict.fromkeys(jumps))
 
 
 class SteppedHazard:

@@ -6,11 +6,11 @@ import numpy as np
 
 from survtui.core.design import Variables
 from survtui.core.expressions import Node, evaluator, parse, quote_name
+from survtui.core.jumps import TIME
 from survtui.errors import InputError
 from survtui.files.columns import label
 from survtui.text import unknown
 
-TIME = "t"
 _ZERO = Node("number", 0.0)
 
 
