@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from survtui.tui.dialogs import Pick
 
 
@@ -40,3 +42,12 @@ async def answer(pilot, key, question, text):
     await until(pilot, question)
     await type_text(pilot, text)
     await keys(pilot, "enter")
+
+
+async def go_to_choice(pilot, name):
+    await keys(pilot, "home")
+    for _ in range(20):
+        if f"▸ {name} " in screen_text(pilot.app):
+            return
+        await pilot.press("down")
+    pytest.fail(f"{name} is not listed:\n{screen_text(pilot.app)}")

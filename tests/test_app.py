@@ -11,7 +11,7 @@ from unittest.mock import Mock
 import numpy as np
 import pandas as pd
 import pytest
-from piloting import answer, keys, pick, screen_text, type_text, until
+from piloting import answer, go_to_choice, keys, pick, screen_text, type_text, until
 from support import BASE, DATA, command, csv_bytes, study, study_file
 
 import survtui
@@ -25,7 +25,7 @@ from survtui.study.catalog import MODELS, Method
 from survtui.study.settings import setting
 from survtui.tui import data_jobs
 from survtui.tui.app import SurvtuiApp
-from survtui.tui.data_choices import DataChoices, Roles
+from survtui.tui.data_choices import DataChoices
 from survtui.tui.screens.page import PAGES
 from survtui.tui.target import identify
 
@@ -113,15 +113,6 @@ async def test_from_a_cohort_to_a_report():
         await until(pilot, "Scenarios  3")
 
 
-async def go_to_choice(pilot, name):
-    await keys(pilot, "home")
-    for _ in range(20):
-        if f"▸ {name} " in screen_text(pilot.app):
-            return
-        await pilot.press("down")
-    pytest.fail(f"{name} is not listed:\n{screen_text(pilot.app)}")
-
-
 async def test_settings_on_the_data_screen_reach_the_fits():
     async with SurvtuiApp(identify("example:rossi")).run_test(size=SMALL) as pilot:
         await until(pilot, "Concordance")
@@ -170,7 +161,7 @@ def test_the_views_share_a_cohort_and_a_fit_until_something_changes(monkeypatch)
     monkeypatch.setattr(data_jobs.fitting, "fit_cohort", fit := Mock(wraps=data_jobs.fitting.fit_cohort))
     cohort, path = pd.read_csv(DATA / "cohort.csv"), Path("cohort.csv").absolute()
     cohort.to_csv(path, index=False)
-    choices = DataChoices(Roles(str(path)))
+    choices = DataChoices(str(path))
     first = data_jobs.summary(choices)
     data_jobs.curve(replace(choices, group="b"))
     data_jobs.forest(choices)

@@ -23,6 +23,7 @@ SAVED_AS = {
     "Excel's sep line": ("sep=;\n" + CLEAN.to_csv(index=False, sep=";")).encode(),
     "R's write.csv": CLEAN.to_csv(quoting=2).encode(),
     "R's write.table": CLEAN.to_csv(sep=" ", index_label=False).encode(),
+    "full-width digits": CSV.translate(str.maketrans("012.", "０１２．")).encode(),
     "padded": CSV.replace(",", " , ").encode(),
     "trailing separators": CSV.replace("\n", ",,\n").encode(),
     "capitals": CLEAN.rename(columns={"time": "Time", "event": "EVENT"}).to_csv(index=False).encode(),

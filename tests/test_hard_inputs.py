@@ -11,7 +11,6 @@ from support import DATA, prediction
 import survtui
 from survtui.errors import Failure, SurvtuiError
 from survtui.evaluate import accuracy, concordance, roc
-from survtui.files.cohort import build_cohort
 from survtui.methods import cox
 from survtui.numerics.ranks import placement_variance, placements
 
@@ -29,7 +28,7 @@ def fitted(path, task, options):
 
 
 def predicted(path, options):
-    cohort, cut = build_cohort(pd.read_csv(path)), options["train_rows"]
+    cohort, cut = survtui.fit(path).cohort, options["train_rows"]
     everything = survtui.fit(path, model="kaplan_meier", covariates=list(cohort.variables)).rows
     train, test = (everything.take(part) for part in np.split(np.arange(len(cohort.data)), [cut]))
     fit, is_west = (

@@ -93,7 +93,7 @@ def test_a_run_keeps_a_private_copy_of_its_data():
 @pytest.mark.parametrize("model", ["cox", "sparse_cox", "weibull", "exponential", "lognormal", "loglogistic", "gamma"])
 def test_a_simulation_made_from_a_fit_looks_like_the_data(model):
     fit = survtui.fit("example:gbsg2", model=model)
-    loaded = changed(parse_study(simulation_study(fit, "example:gbsg2", None)), {"data.n": 60_000})
+    loaded = changed(parse_study(simulation_study(fit, "example:gbsg2")), {"data.n": 60_000})
     source = source_of(loaded, 1)
     sample, times = draw(source, 1), np.array([400.0, 1000, 1800])
     true = source.truth.survival(fit.cohort.data.values, times)

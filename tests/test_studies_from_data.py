@@ -8,8 +8,10 @@ from survtui.analysis.to_study import comparison_study, simulation_study
 from survtui.editing.changes import changed
 from survtui.engine.preview import scenario_facts
 from survtui.errors import InputError
+from survtui.files.choices import Reading
 from survtui.files.cohort import build_cohort
 from survtui.files.rare_levels import merge_rare_levels
+from survtui.files.table import Table
 from survtui.study.catalog import MODELS, file_models
 from survtui.study.loading import parse_study
 
@@ -17,7 +19,8 @@ from survtui.study.loading import parse_study
 def cohort_with(events_by_level):
     """Each level also has one censored row."""
     rows = [(level, event) for level, events in events_by_level.items() for event in [0] + [1] * events]
-    return build_cohort(pd.DataFrame(rows, columns=["site", "event"]).assign(time=1.0, x=np.arange(len(rows))))
+    frame = pd.DataFrame(rows, columns=["site", "event"]).assign(time=1.0, x=np.arange(len(rows)))
+    return build_cohort(Table(frame), Reading(covariates=("site", "x")))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +70,7 @@ VARIANTS = {
 def test_the_comparison_merges_rare_levels_and_no_replicate_fails(variant):
     table = VARIANTS[variant](pd.read_csv(DATA / "faults" / "rare_level_cv.csv"))
     table.to_csv("cohort.csv", index=False)
-    text, notices = comparison_study(build_cohort(table), "cohort.csv", None)
+    text, notices = comparison_study(build_cohort(Table(table), Reading()), "cohort.csv")
     loaded = parse_study(text)
     assert '"site"' in notices[-1] and notices[-1] in loaded.description
     assert notices[-1] in loaded.scenarios[0].cohort.notices
@@ -77,14 +80,14 @@ def test_the_comparison_merges_rare_levels_and_no_replicate_fails(variant):
 
 
 def test_the_comparison_leaves_common_levels_alone():
-    text, notices = comparison_study(survtui.fit("example:gbsg2").cohort, "example:gbsg2", None)
+    text, notices = comparison_study(survtui.fit("example:gbsg2").cohort, "example:gbsg2")
     assert not notices and "merge_below" not in text
 
 
 @pytest.mark.parametrize("model", [name for name in file_models() if MODELS[name].uses_covariates])
 def test_a_simulation_like_the_data_scores_every_method_against_truths_that_follow_the_risk(model):
     fit = survtui.fit("example:gbsg2", model=model)
-    loaded = parse_study(simulation_study(fit, "example:gbsg2", None))
+    loaded = parse_study(simulation_study(fit, "example:gbsg2"))
     true = scenario_facts(loaded, 1).true_values
     assert true and true == pytest.approx({term: fit.described.log_ratios[term].value for term in true}, rel=1e-4)
 
@@ -99,5 +102,5 @@ def test_a_simulation_like_the_data_scores_every_method_against_truths_that_foll
 
 def test_a_simulation_like_the_data_asks_for_no_effect_of_a_rare_level():
     file = str(DATA / "faults" / "rare_level_cv.csv")
-    loaded = parse_study(simulation_study(survtui.fit(file), file, None))
+    loaded = parse_study(simulation_study(survtui.fit(file), file))
     assert list(scenario_facts(loaded, 1).true_values) == ["x"]

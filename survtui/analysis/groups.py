@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from survtui.errors import InputError
-from survtui.files.cohort import Cohort, find_column
+from survtui.files.cohort import Cohort
 from survtui.files.columns import levels_and_codes
+from survtui.files.names import find_column
 from survtui.methods.kaplan_meier import Curve
 
 MOST_GROUPS = 12
@@ -14,7 +15,7 @@ MOST_GROUPS = 12
 def curves_by_group(frame: pd.DataFrame, cohort: Cohort, group: str | None) -> dict[str, Curve]:
     if not group:
         return {"all": Curve(cohort.data)}
-    column = frame[find_column(frame, group)].loc[cohort.row_numbers]
+    column = frame[find_column(frame.columns, group)].loc[cohort.row_numbers]
     if column.nunique() > MOST_GROUPS:
         raise InputError(f'column "{column.name}" has more than {MOST_GROUPS} different values, too many for groups')
     known = column.notna().to_numpy()

@@ -1,5 +1,6 @@
 """Turn a cohort, or a model fitted to it, into a study."""
 
+from dataclasses import asdict
 from typing import Any
 
 from survtui.analysis.fitted import Fitted
@@ -28,15 +29,16 @@ def _text(tables: dict[str, Any]) -> str:
     return draft.text
 
 
-def _data_table(cohort: Cohort, file: str, event_value: str | None) -> dict[str, Any]:
-    columns = {"time": cohort.time_column, "event": cohort.event_column, "event_value": event_value}
-    numbered = [name for name, levels in cohort.variables.items() if levels and levels[0].lstrip("-")[:1].isdigit()]
-    return {"file": file, **columns, "covariates": list(cohort.variables), "categorical": numbered or None}
+def _data_table(cohort: Cohort, file: str) -> dict[str, Any]:
+    table: dict[str, Any] = {"file": file}
+    for name, value in asdict(cohort.reading).items():
+        table[name] = list(value) if isinstance(value, tuple) else value
+    return table
 
 
-def comparison_study(cohort: Cohort, file: str, event_value: str | None) -> tuple[str, tuple[str, ...]]:
+def comparison_study(cohort: Cohort, file: str) -> tuple[str, tuple[str, ...]]:
     """A study that cross-validates several models on the cohort, and notices about what it changes in the data."""
-    data = {**_data_table(cohort, file, event_value), "folds": _FOLDS}
+    data = {**_data_table(cohort, file), "folds": _FOLDS}
     merged = merge_rare_levels(cohort, _FEWEST_EVENTS)
     columns = len(columns_of(plain_terms(cohort.variables)))
     is_too_wide = 3 * columns > cohort.data.events
@@ -75,7 +77,7 @@ def _unpenalised_methods(cohort: Cohort) -> dict[str, Any]:
     return {model: {"model": model} for model in ("cox", "weibull", "lognormal")}
 
 
-def simulation_study(result: Fitted, file: str, event_value: str | None) -> str:
+def simulation_study(result: Fitted, file: str) -> str:
     """Simulate outcomes from the fitted model, for covariate rows drawn from the file."""
     if not isinstance(result.fitted, Simulates):
         raise InputError(f"a simulation needs a regression model, and {result.model} has no coefficients")
@@ -91,7 +93,7 @@ def simulation_study(result: Fitted, file: str, event_value: str | None) -> str:
         "description": f"Outcomes follow a {result.model} model fitted to the file. How much do more rows help?",
         "seed": 1,
         "replicates": 200,
-        "data": _data_table(cohort, file, event_value),
+        "data": _data_table(cohort, file),
         "time": {**mechanism.time, "risk": _risk(mechanism, result.rows.design)},
         "censoring": {"law": "uniform", "fraction": round(1 - float(cohort.data.event.mean()), 3), "end": last},
         "methods": methods,

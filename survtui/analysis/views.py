@@ -33,7 +33,7 @@ def summary(result: Fitted) -> FitView:
 def curve(frame: pd.DataFrame, cohort: Cohort, group: str | None) -> FitView:
     curves = curves_by_group(frame, cohort, group)
     plot = survival_plot(curves, with_band=True)
-    plot.title, plot.x_label = "Kaplan-Meier curve, with its 95% band dotted", cohort.time_column or "time"
+    plot.title, plot.x_label = "Kaplan-Meier curve, with its 95% band dotted", cohort.reading.time or "time"
     return FitView(text.aligned(tables.median_table(curves)).splitlines(), plot=plot)
 
 

@@ -10,10 +10,26 @@ import click
 
 from survtui.cli.group import survtui
 from survtui.cli.output import announce_compiling, notice, show
+from survtui.files.choices import split_values
 
 
 def _names(context: click.Context, parameter: click.Parameter, given: str | None) -> list[str] | None:
-    return None if given is None else [name.strip() for name in given.split(",") if name.strip()]
+    return None if given is None else split_values(given)
+
+
+def _settings(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, Any] | None:
+    if not given:
+        return None
+    from survtui.editing.toml_text import parse_value, split_commas  # tomlkit is slow to import
+
+    settings = {}
+    for assignment in given:
+        key, _, text = assignment.partition("=")
+        values = [parse_value(part) for part in split_commas(text)]
+        if not (key.strip() and values):
+            raise click.BadParameter(f'"{assignment}": write KEY=VALUE, as in ties=breslow')
+        settings[key.strip()] = values if len(values) > 1 else values[0]
+    return settings
 
 
 def _model_options() -> list[click.Option]:
@@ -50,9 +66,18 @@ class _FitCommand(click.Command):
 @click.argument("data", type=click.Path())
 @click.option("--time", metavar="COL", help="The time column, if its name does not say so.")
 @click.option("--event", metavar="COL", help="The event column, if its name does not say so.")
-@click.option("--event-value", metavar="V", help="The value that marks an event, if not 1, true or yes.")
-@click.option("--covariates", metavar="A,B", callback=_names, help="By default every other column.")
+@click.option("--event-value", metavar="A,B", callback=_names, help="What marks an event, if not 1, true or yes.")
+@click.option("--origin", metavar="COL", help="With --time, two dates: the time is the days between them.")
+@click.option(
+    "--missing",
+    metavar="A,B",
+    callback=_names,
+    help="Codes for a missing value: 999, or age=999 for one column. none says that outlying numbers are real.",
+)
+@click.option("--sheet", metavar="NAME", help="The Excel sheet, if several hold data.")
+@click.option("--covariates", metavar="A,B", callback=_names, help="By default every other column that is safe.")
 @click.option("--categorical", metavar="A,B", callback=_names, help="Numeric columns to read as levels.")
+@click.option("--set", metavar="KEY=VALUE", multiple=True, callback=_settings, help="A setting of the model. Repeats.")
 @click.option("--group", metavar="COL", help="Draw a Kaplan-Meier curve for each value of this column.")
 @click.option("--ph-test/--no-ph-test", default=True, help="Whether a Cox model gets the test of proportional hazards.")
 @click.option(
@@ -62,7 +87,8 @@ class _FitCommand(click.Command):
 def fit(data: str, group: str | None, ph_test: bool, to: Path | None, as_json: bool, **options: Any) -> None:
     """Fit one model to a data file and print its summary.
 
-    DATA is a CSV, TSV, Excel or Stata file, or example:sparse, example:rossi, example:gbsg2 or example:lung.
+    DATA is a CSV, TSV, Excel, Stata, SPSS or SAS file, or example:sparse, example:rossi, example:gbsg2 or
+    example:lung.
     """
     from survtui.analysis import fitting
     from survtui.numerics.jit import when_compiling

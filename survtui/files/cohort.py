@@ -1,8 +1,6 @@
 """Choose a table's time, event and covariates, and keep its complete rows."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,15 +10,18 @@ from survtui.arrays import Array
 from survtui.core.data import SurvivalData
 from survtui.core.design import Variables
 from survtui.errors import InputError
-from survtui.files.columns import event_flags, is_meant_as_numbers, levels_and_codes, numbers
-from survtui.text import count, listing, unknown
-
-_ROLE_NAMES = {
-    "time": ("time", "duration", "futime", "survtime", "survival_time", "follow_up", "followup", "t"),
-    "event": ("event", "status", "dead", "death", "died", "observed", "e"),
-}
-_IDENTIFIER = re.compile(r"(.*[ _.]|patient|subject|pat|record|row)?id|rownames?|index", re.IGNORECASE)
-_SAMPLE_EXTRAS = ("latent_time", "split")  # written by `survtui sample`; the first gives the outcome away
+from survtui.files.choices import Reading, option
+from survtui.files.columns import levels_and_codes, numbers
+from survtui.files.complete_rows import complete_rows, missing_notice, rows_with_outcome
+from survtui.files.default_covariates import default_covariates
+from survtui.files.events import event_flags, how_counted
+from survtui.files.identifiers import refuse_repeated_subjects
+from survtui.files.leaks import Outcome
+from survtui.files.missing_codes import refuse_undeclared_codes, without_codes
+from survtui.files.names import with_columns_found
+from survtui.files.table import Table
+from survtui.files.times import follow_up
+from survtui.text import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,126 +31,86 @@ class Cohort:
     data: SurvivalData
     variables: Variables
     row_numbers: Array
-    time_column: str | None
-    event_column: str | None
+    reading: Reading  # with every default and guess filled in
+    frame: pd.DataFrame  # all the rows and columns, with the codes for a missing value made blank
     notices: tuple[str, ...]
 
 
-def guess_column(frame: pd.DataFrame, role: str) -> str | None:
-    """The one column whose name says that it is the time, or the event."""
-    by_folded = {str(name).casefold().replace(" ", "_"): str(name) for name in frame.columns}
-    if role in by_folded:
-        return by_folded[role]
-    found = [by_folded[name] for name in _ROLE_NAMES[role] if name in by_folded]
-    return found[0] if len(found) == 1 else None
-
-
-def find_column(frame: pd.DataFrame, name: str) -> str:
-    if name in frame.columns:
-        return name
-    alike = [column for column in frame.columns if column.casefold() == name.strip().casefold()]
-    if len(alike) != 1:
-        raise InputError(unknown("column", name, frame.columns))
-    return str(alike[0])
-
-
-def default_covariates(frame: pd.DataFrame, taken: Sequence[str | None]) -> tuple[list[str], list[str]]:
-    """Every other column that can be a covariate, and notices about those that cannot."""
-    chosen, notices = [], []
-    numeric = set(frame.select_dtypes(["number", "bool"]).columns)
-    for name in frame.columns:
-        if name in taken:
-            continue
-        column, reason = frame[name], None
-        if name in _SAMPLE_EXTRAS and all(extra in frame.columns for extra in _SAMPLE_EXTRAS):
-            reason = "it describes the simulation, not the subject"
-        elif _IDENTIFIER.fullmatch(name) and column.is_unique:
-            reason = "it is an identifier"
-        elif pd.isna(column.iloc[0]) and column.isna().all():
-            reason = "it is empty"
-        elif name not in numeric:
-            cells = column.value_counts()
-            too_many = len(cells) > min(limits.LEVELS, max(10, len(column) // 3))
-            if too_many and not is_meant_as_numbers(cells.index.to_numpy(), cells.to_numpy()):
-                reason = f"it has {len(cells):,} different texts or dates"
-        if reason:
-            notices.append(f'Left out column "{name}": {reason}.')
-        else:
-            chosen.append(name)
-    return chosen, notices
-
-
-def build_cohort(
-    frame: pd.DataFrame,
-    *,
-    time: str | None = None,
-    event: str | None = None,
-    event_value: object = None,
-    covariates: Sequence[str] | None = None,
-    categorical: Sequence[str] = (),
-    outcomes: bool = True,
-) -> Cohort:
+def build_cohort(table: Table, reading: Reading, *, outcomes: bool = True) -> Cohort:
     """Without `outcomes`, the time and event columns are only kept out of the covariates."""
-    time = find_column(frame, time) if time else guess_column(frame, "time")
-    event = find_column(frame, event) if event else guess_column(frame, "event")
-    for role, column in (("time", time), ("event", event)):
-        if outcomes and column is None:
-            raise InputError(
-                f"say which column is the {role} (--{role}, or data.{role} in a study). "
-                f"The columns are {listing(frame.columns)}"
-            )
-    if time and time == event:
-        raise InputError(f'column "{time}" cannot be both the time and the event')
-    notices: list[str] = []
-    if covariates is None:
-        names, notices = default_covariates(frame, (time, event))
+    notices = []
+    if len(table.sheets) > 1:
+        notices.append(f'Read the sheet "{table.sheet}".')
+    reading = with_columns_found(reading, table.frame.columns)
+    _check_roles(reading, table.frame, outcomes)
+    frame = rows = without_codes(table.frame, reading, notices)
+    outcome, used = None, []
+    if outcomes:
+        rows, outcome = read_outcome(frame, reading, notices)
+        used = reading.outcome_columns()
+
+    if reading.covariates is None:
+        defaults = default_covariates(rows, reading, outcome)
+        names = defaults.safe
+        defaults.require_clear()
+        notices += defaults.notices()
     else:
-        names = list(dict.fromkeys(find_column(frame, name) for name in covariates))
-    if clash := {time, event}.intersection(names):
-        raise InputError(f'column "{clash.pop()}" is the outcome, so it cannot be a covariate')
+        names = list(reading.covariates)
     if len(names) > limits.COVARIATES or len(frame) > limits.ROWS:
         raise InputError(f"more than the limit of {limits.ROWS:,} rows or {limits.COVARIATES:,} covariates")
 
-    frame = _complete_rows(frame, [time, event, *names] if outcomes and time and event else names, notices)
-    as_levels = {find_column(frame, name) for name in categorical}
-    values, variables = _covariate_values(frame, names, as_levels, notices)
-    times, flags = np.zeros(len(frame)), np.zeros(len(frame), bool)
-    if outcomes and event:
-        times, flags = _times(frame[time]), event_flags(frame[event], event_value)
-        if event_value is None and "cens" in event.casefold():
-            notices.append(f'In column "{event}", 1, true or yes is taken as the event, not as censoring.')
-    return Cohort(SurvivalData(times, flags, values), variables, frame.index.to_numpy(), time, event, tuple(notices))
+    flags = outcome.flags if outcome else None
+    is_complete = complete_rows(rows[names], flags, are_named=reading.covariates is not None)
+    rows = rows[is_complete]
+    notices += missing_notice(frame, [*used, *names], len(rows))
+    values, variables = _covariate_values(rows, names, reading, notices)
+    if outcome:
+        data = SurvivalData(outcome.times[is_complete], outcome.flags[is_complete], values)
+        notices += how_counted(rows[reading.event], data.event)
+    else:
+        data = SurvivalData(np.zeros(len(rows)), np.zeros(len(rows), bool), values)
+    reading = replace(reading, sheet=table.sheet, covariates=tuple(names))
+    return Cohort(data, variables, rows.index.to_numpy(), reading, frame, tuple(notices))
 
 
-def _complete_rows(frame: pd.DataFrame, used: list[str], notices: list[str]) -> pd.DataFrame:
-    missing = (frame if len(used) == frame.shape[1] else frame[used]).isna()
-    incomplete = missing.to_numpy().any(axis=1)
-    if not incomplete.any():
-        return frame
-    by_column = listing(f"{name}: {total:,}" for name, total in missing.sum().items() if total)
-    if incomplete.all():
-        raise InputError(f"every row has a missing value ({by_column}). Choose fewer covariates")
-    notices.append(f"Left out {count(int(incomplete.sum()), 'row')} with missing values ({by_column}).")
-    return frame[~incomplete]
+def read_outcome(frame: pd.DataFrame, reading: Reading, notices: list[str]) -> tuple[pd.DataFrame, Outcome]:
+    """The rows that have a time and an event, and those."""
+    rows = rows_with_outcome(frame, reading)
+    refuse_repeated_subjects(rows)
+    column = rows[reading.time]
+    if reading.origin:
+        times = follow_up(column, rows[reading.origin], notices)
+    else:
+        if reading.time and column.dtype.kind in "iuf":
+            refuse_undeclared_codes(rows, [reading.time], numbers(column)[None], reading)
+        times = follow_up(column, None, notices)
+    return rows, Outcome(times, event_flags(rows[reading.event], reading.event_value))
+
+
+def _check_roles(reading: Reading, frame: pd.DataFrame, outcomes: bool) -> None:
+    for role in ("time", "event"):
+        if outcomes and getattr(reading, role) is None:
+            raise InputError(f"say which column is the {role} {option(role)}. The columns are {listing(frame.columns)}")
+    for first, second in (("time", "event"), ("time", "origin"), ("origin", "event")):
+        name = getattr(reading, first)
+        if name and name == getattr(reading, second):
+            raise InputError(f'column "{name}" cannot be both the {first} and the {second}')
+    for name in (reading.time, reading.event):
+        if name in (reading.covariates or ()):
+            raise InputError(f'column "{name}" is the outcome, so it cannot be a covariate')
 
 
 def _covariate_values(
-    frame: pd.DataFrame, names: list[str], as_levels: set[str], notices: list[str]
+    frame: pd.DataFrame, names: list[str], reading: Reading, notices: list[str]
 ) -> tuple[Array, Variables]:
     variables: Variables = dict.fromkeys(names)
     values = np.empty((len(names), len(frame)))
+    as_levels = set(reading.categorical or ())
     for position, name in enumerate(names):
         coded = levels_and_codes(frame[name], name in as_levels, notices)
         if coded:
             variables[name], values[position] = coded
         else:
             values[position] = numbers(frame[name])
+    refuse_undeclared_codes(frame, names, values, reading)  # a level's code never lies apart
     return values, variables
-
-
-def _times(column: pd.Series) -> Array:
-    times = numbers(column)
-    if times.min() < 0:
-        first = int(np.argmax(times < 0))
-        raise InputError(f'column "{column.name}", row {column.index[first]}: negative time {times[first]:g}')
-    return times

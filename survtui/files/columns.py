@@ -1,7 +1,9 @@
-"""Read one complete column as numbers, as levels or as event flags."""
+"""Read one complete column as numbers or as levels."""
 
 import re
-import unicodedata
+from collections.abc import Collection
+from decimal import Decimal
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,30 +11,23 @@ import numpy as np
 from survtui import limits
 from survtui.arrays import Array
 from survtui.errors import InputError
-from survtui.text import listing
+from survtui.files.labels import label
 
 if TYPE_CHECKING:
     from pandas import Series
 
 _DRESSED_NUMBER = re.compile(r"[^\w]{0,3}[\d.,]*\d\s?\D{0,6}")  # 45%, (1.5), <0.1, $3, 12 kg
 _FEW_LEVELS = 10
-_PLAIN_CODINGS = ({"0": False, "1": True}, {"false": False, "true": True}, {"no": False, "yes": True})
+_GENOTYPE = re.compile(r"(([a-z])[/|]?\2 ?)+", re.IGNORECASE)  # Aa, A/a, AaBB
 
 
-def label(cell: object) -> str:
-    """A cell as a person would type it: 2, not 2.0."""
-    if isinstance(cell, float | np.floating) and float(cell).is_integer():
-        return str(int(cell))
-    return unicodedata.normalize("NFC", " ".join(str(cell).split()))
-
-
-def _is_number(cell: Any) -> bool:
-    return isinstance(cell, int | float | np.number | np.bool_)
+def is_number(cell: Any) -> bool:
+    return isinstance(cell, float | Real | Decimal | np.bool_)
 
 
 def is_meant_as_numbers(cells: Array, counts: Array) -> bool:
     """From a column's different cells and how often each occurs. Such a column is never read as levels."""
-    plain = np.array([_is_number(cell) for cell in cells], bool)
+    plain = np.array([is_number(cell) for cell in cells], bool)
     dressed = sum(isinstance(cell, str) and bool(_DRESSED_NUMBER.fullmatch(cell)) for cell in cells[:1000])
     many_dressed = dressed > _FEW_LEVELS and 2 * (dressed + plain[:1000].sum()) > len(cells[:1000])
     return bool(2 * counts[plain].sum() >= counts.sum() or 2 * plain.sum() > len(cells) or many_dressed)
@@ -41,7 +36,7 @@ def is_meant_as_numbers(cells: Array, counts: Array) -> bool:
 def numbers(column: "Series") -> Array:
     if column.dtype.kind not in "biuf":
         for row, cell in column.items():
-            if not _is_number(cell):
+            if not is_number(cell):
                 raise InputError(f'column "{column.name}", row {row}: "{cell}" is not a number')
     values = column.to_numpy(dtype=float)
     if not np.isfinite(values).all():
@@ -51,52 +46,42 @@ def numbers(column: "Series") -> Array:
 
 def levels_and_codes(column: "Series", force: bool, notices: list[str]) -> tuple[tuple[str, ...], Array] | None:
     """The levels of a categorical column and each row's code, or None for a numeric column."""
-    if column.dtype.kind in "biuf" and not force:
+    if column.dtype.kind in "biufc" and not force:
         return None
-    codes, cells = column.factorize(sort=column.dtype.name == "category")
-    if column.dtype.name != "category":
-        if not force and is_meant_as_numbers(cells.to_numpy(), np.bincount(codes)):
-            return None
-        order = sorted(cells, key=lambda cell: (0, cell) if _is_number(cell) else (1, label(cell).casefold()))
-    else:
-        order = list(cells)
+    is_ordered = column.dtype.name == "category"
+    codes, cells = column.factorize(sort=is_ordered)
+    if not (is_ordered or force) and is_meant_as_numbers(cells.to_numpy(), np.bincount(codes)):
+        return None
+    labels = [label(cell) for cell in cells]
+    keys = labels
+    if not _case_matters(labels):
+        keys = [text.casefold() for text in labels]
+    order = list(range(len(cells)))
+    if not is_ordered:
+        order.sort(key=lambda index: _sort_key(cells[index], keys[index]))
     levels: dict[str, str] = {}
-    for cell in order:
-        levels.setdefault(label(cell).casefold(), label(cell))
+    for index in order:
+        levels.setdefault(keys[index], labels[index])
     if len(levels) > limits.LEVELS:
         raise InputError(f'column "{column.name}" has {len(levels):,} levels; the limit is {limits.LEVELS}')
     if len(levels) < len(cells):
         notices.append(f'In column "{column.name}", levels that differ only in letter case are taken as one.')
-    position = {folded: code for code, folded in enumerate(levels, 1)}
-    return tuple(levels.values()), np.array([position[label(cell).casefold()] for cell in cells], float)[codes]
+    position = {key: code for code, key in enumerate(levels, 1)}
+    return tuple(levels.values()), np.array([position[key] for key in keys], float)[codes]
 
 
-def event_values(column: "Series") -> list[str]:
-    """The different values of an event column."""
-    return sorted({label(cell).casefold(): label(cell) for cell in column.dropna().unique()}.values())
+def _sort_key(cell: Any, key: str) -> tuple[Any, ...]:
+    if is_number(cell):
+        return 0, cell
+    return 1, key.casefold(), key
 
 
-def plain_coding(values: list[str]) -> dict[str, bool] | None:
-    """How to read values whose meaning is beyond doubt."""
-    return next((coding for coding in _PLAIN_CODINGS if {v.casefold() for v in values} <= set(coding)), None)
-
-
-def event_flags(column: "Series", event_value: object) -> Array:
-    codes, cells = column.factorize()
-    values = event_values(column)
-    found = f'column "{column.name}" holds {listing(values)}'
-    folded = [label(cell).casefold() for cell in cells]
-    if event_value is None:
-        coding = plain_coding(values)
-        if coding is None:
-            rarest = int(np.bincount(codes).argmin())
-            place = f" ({label(cells[rarest])} first in row {column.index[codes == rarest][0]})"
-            raise InputError(
-                f"{found}{place if len(values) > 2 else ''}. Say which value is the event "
-                "(--event-value, or data.event_value in a study)"
-            )
-        return np.array([coding[value] for value in folded])[codes]
-    wanted = label(event_value).casefold().removesuffix(".0")
-    if wanted not in folded:
-        raise InputError(f'no events: the event value is "{label(event_value)}", but {found}')
-    return np.array([value == wanted for value in folded])[codes]
+def _case_matters(labels: Collection[str]) -> bool:
+    """It does among genotypes, and among short codes that have nothing else to tell them apart, such as A and a."""
+    genotypes = [text for text in labels if _GENOTYPE.fullmatch(text)]
+    if 2 * len(genotypes) > len(labels) and not all(text.isupper() or text.islower() for text in genotypes):
+        return True
+    if any(re.fullmatch("[a-z][A-Z]", text) for text in labels):
+        return True
+    folded = {text.casefold() for text in labels}
+    return len(folded) == 1 and len(folded.pop()) <= 2

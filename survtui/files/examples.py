@@ -1,10 +1,11 @@
 """Example data sets, named `example:NAME` wherever a data file can be given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from survtui.errors import InputError
+from survtui.files.choices import Reading
 from survtui.text import unknown
 
 PREFIX = "example:"
@@ -57,6 +58,17 @@ def example_named(source: str) -> Example | None:
     if name not in EXAMPLES:
         raise InputError(unknown("example", name, EXAMPLES))
     return EXAMPLES[name]
+
+
+def with_example_outcome(reading: Reading, source: str) -> Reading:
+    """An example knows its time and event columns, and that 1 marks its events."""
+    example = example_named(source)
+    if example is None:
+        return reading
+    reading = replace(reading, time=reading.time or example.time, event=reading.event or example.event)
+    if reading.event == example.event and not reading.event_value:
+        return replace(reading, event_value=("1",))
+    return reading
 
 
 def locate(source: str, relative_to: Path = Path()) -> Path:

@@ -8,7 +8,7 @@ from survtui.core.design import Variables
 from survtui.core.expressions import Node, evaluator, parse, quote_name
 from survtui.core.jumps import TIME
 from survtui.errors import InputError
-from survtui.files.columns import label
+from survtui.files.labels import label
 from survtui.text import unknown
 
 _ZERO = Node("number", 0.0)

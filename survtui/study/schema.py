@@ -5,6 +5,7 @@ from typing import Any, Literal
 from survtui import limits
 from survtui.core.estimates import CURVE_MEASURES
 from survtui.errors import StudyError
+from survtui.files.choices import CHOICE_NAMES, Reading
 from survtui.study.settings import REQUIRED, Expression, Table, setting
 
 FORMAT = 1
@@ -32,8 +33,15 @@ class Data(Table):
     file: str | None = setting(None, "A data file, relative to the study file, or example:NAME.")
     time: str | None = setting(None, "The file's time column.")
     event: str | None = setting(None, "The file's event column.")
-    event_value: str | float | bool | None = setting(None, "The value that marks an event, if not 1, true or yes.")
-    covariates: list[str] | None = setting(None, "The file's covariate columns. By default all others.")
+    event_value: str | float | bool | list[str | float | bool] | None = setting(
+        None, "The value or values that mark an event, if not 1, true or yes."
+    )
+    origin: str | None = setting(None, "The file's column of dates on which follow-up starts, when time is a date too.")
+    missing: str | float | list[str | float] | None = setting(
+        None, 'Codes for a missing value: 999, or "age=999" for one column. "none" says that outlying numbers are real.'
+    )
+    sheet: str | int | None = setting(None, "The Excel sheet, if several hold data.")
+    covariates: list[str] | None = setting(None, "The file's covariate columns. By default all that are safe.")
     categorical: list[str] | None = setting(None, "The file's numeric columns that are to be read as levels.")
     folds: int | None = setting(None, "Cross-validate the file in this many folds, instead of test.", ge=2, le=100)
     merge_below: int | None = setting(
@@ -41,7 +49,7 @@ class Data(Table):
     )
 
     def check(self) -> None:
-        for key in ("time", "event", "event_value", "covariates", "categorical", "folds", "merge_below"):
+        for key in (*CHOICE_NAMES, "folds", "merge_below"):
             if self.file is None and getattr(self, key) is not None:
                 raise StudyError(key, "only applies together with data.file")
         if self.file is None and self.n is None:
@@ -50,6 +58,9 @@ class Data(Table):
             raise StudyError("test", f"must be a share below 1 or a whole number of rows, not {self.test:g}")
         if self.folds and self.test is not None:
             raise StudyError("folds", "give test or folds, not both")
+
+    def reading(self) -> Reading:
+        return Reading.of(**{name: getattr(self, name) for name in CHOICE_NAMES})
 
 
 class Censoring(Table):

@@ -1,17 +1,20 @@
 """The data file of a study."""
 
 import hashlib
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from survtui.errors import InputError, StudyError
 from survtui.files import examples
+from survtui.files.choices import Reading
 from survtui.study.schema import Data
 
 if TYPE_CHECKING:
     from survtui.files.cohort import Cohort
+    from survtui.files.table import Table
 
 
 @dataclass
@@ -19,7 +22,8 @@ class DataSource:
     name: str
     content: bytes = field(repr=False)
     given: str = ""  # as the study spells it
-    _cohorts: dict[str, "Cohort"] = field(default_factory=dict, repr=False)
+    _tables: dict[Reading, "Table"] = field(default_factory=dict, repr=False)
+    _cohorts: dict[Hashable, "Cohort"] = field(default_factory=dict, repr=False)
 
     @classmethod
     def open(cls, file: str, relative_to: Path) -> "DataSource":
@@ -35,11 +39,13 @@ class DataSource:
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
-    @cached_property
-    def _table(self) -> Any:
+    def _table(self, reading: Reading) -> "Table":
         from survtui.files.reading import read_table
 
-        return read_table(self.content, self.name)
+        key = Reading(sheet=reading.sheet, time=reading.time, event=reading.event)  # which help to find the sheet
+        if key not in self._tables:
+            self._tables[key] = read_table(self.content, self.name, key)
+        return self._tables[key]
 
     def cohort(self, data: Data, *, outcomes: bool) -> "Cohort":
         from survtui.files.cohort import build_cohort
@@ -47,11 +53,13 @@ class DataSource:
 
         if data.merge_below and not outcomes:
             raise StudyError("data.merge_below", "counts the file's own events, so it does not go with a time table")
-        choices = data.model_dump(include={"time", "event", "event_value", "covariates"})
-        key = repr((choices, data.categorical, data.merge_below, outcomes))
+        reading = data.reading()
+        if outcomes and data.file:
+            reading = examples.with_example_outcome(reading, data.file)
+        key = (reading, data.merge_below, outcomes)
         if key not in self._cohorts:
             try:
-                cohort = build_cohort(self._table, categorical=data.categorical or (), outcomes=outcomes, **choices)
+                cohort = build_cohort(self._table(reading), reading, outcomes=outcomes)
             except InputError as error:
                 raise StudyError("data.file", str(error)) from None
             if data.merge_below:

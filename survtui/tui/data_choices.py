@@ -3,27 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from survtui.files.choices import Reading
+
 DEFAULT_MODEL = "cox"
 SPARSE_MODEL = "sparse_cox"  # what the Sparse view fits, whichever model is chosen
-
-
-@dataclass(frozen=True)
-class Roles:
-    """Which of a file's columns make the cohort, and as what. None is the default, or a guess."""
-
-    file: str
-    time: str | None = None
-    event: str | None = None
-    event_value: str | None = None
-    covariates: tuple[str, ...] | None = None
-    categorical: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class DataChoices:
     """Everything that the user has chosen. `settings` has the values given for each model."""
 
-    roles: Roles
+    file: str
+    reading: Reading = field(default_factory=Reading)
     group: str | None = None
     model: str = DEFAULT_MODEL
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -36,10 +27,11 @@ class DataChoices:
 class Columns:
     """What a file holds, and the roles of its columns once defaults and guesses are filled in."""
 
-    rows: int
-    described: dict[str, str]  # each column's kind and range
-    time: str | None
-    event: str | None
-    event_values: list[str]
-    event_is_plain: bool
-    covariates: list[str]
+    reading: Reading
+    sheet: str | None = None  # the one that was read
+    sheets: tuple[str, ...] = ()
+    rows: int = 0
+    described: dict[str, str] = field(default_factory=dict)  # each column's kind and range
+    event_values: list[str] = field(default_factory=list)
+    covariates: list[str] = field(default_factory=list)
+    needed: str | None = None  # the first choice that the user has yet to make

@@ -1,5 +1,6 @@
 """What the helper process does for the Data screen."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,10 +13,17 @@ from survtui.analysis import fitting, to_study, views
 from survtui.analysis.result import FitResult
 from survtui.errors import InputError
 from survtui.files import examples
-from survtui.files.cohort import build_cohort, default_covariates, guess_column
-from survtui.files.columns import event_values, plain_coding
+from survtui.files.choices import Reading
+from survtui.files.cohort import Cohort, build_cohort, read_outcome
+from survtui.files.default_covariates import default_covariates
+from survtui.files.events import event_values, is_plain
+from survtui.files.excel import SheetNeeded
+from survtui.files.missing_codes import without_codes
+from survtui.files.names import with_columns_found
+from survtui.files.table import Table
+from survtui.files.times import holds_dates
 from survtui.present.views import FitView
-from survtui.tui.data_choices import DEFAULT_MODEL, SPARSE_MODEL, Columns, DataChoices, Roles
+from survtui.tui.data_choices import DEFAULT_MODEL, SPARSE_MODEL, Columns, DataChoices
 
 
 def _modified(file: str) -> int:
@@ -24,8 +32,8 @@ def _modified(file: str) -> int:
 
 
 @lru_cache(maxsize=1)
-def _read(file: str, modified: int) -> pd.DataFrame:
-    return fitting.open_table(file)
+def _read(file: str, sheet: str | None, modified: int) -> Table:
+    return fitting.open_table(file, Reading(sheet=sheet))
 
 
 @dataclass
@@ -37,31 +45,23 @@ class _Fit:
 class _Analysis:
     """One cohort and the latest fit of each model to it, which the views share."""
 
-    def __init__(self, table: pd.DataFrame, roles: Roles) -> None:
-        self.table = table
-        self.cohort = build_cohort(
-            table,
-            time=roles.time,
-            event=roles.event,
-            event_value=roles.event_value,
-            covariates=roles.covariates,
-            categorical=roles.categorical,
-        )
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort = cohort
         self._fits: dict[str, _Fit] = {}
 
     def fit(self, model: str, settings: dict[str, Any]) -> _Fit:
         if model not in self._fits or self._fits[model].settings != settings:
-            self._fits[model] = _Fit(settings, fitting.fit_cohort(self.table, self.cohort, model, **settings))
+            self._fits[model] = _Fit(settings, fitting.fit_cohort(self.cohort, model, settings))
         return self._fits[model]
 
 
 @lru_cache(maxsize=1)
-def _analysis_of(roles: Roles, modified: int) -> _Analysis:
-    return _Analysis(_read(roles.file, modified), roles)
+def _analysis_of(file: str, reading: Reading, modified: int) -> _Analysis:
+    return _Analysis(build_cohort(_read(file, reading.sheet, modified), reading))
 
 
 def _analysis(choices: DataChoices) -> _Analysis:
-    return _analysis_of(choices.roles, _modified(choices.roles.file))
+    return _analysis_of(choices.file, choices.reading, _modified(choices.file))
 
 
 def _fit(choices: DataChoices, model: str) -> _Fit:
@@ -79,21 +79,38 @@ def _describe(column: pd.Series) -> str:
     return description
 
 
-def columns(roles: Roles) -> Columns:
-    table = _read(roles.file, _modified(roles.file))
-    if example := examples.example_named(roles.file):
-        time: str | None = roles.time or example.time
-        event: str | None = roles.event or example.event
-    else:
-        time = roles.time or guess_column(table, "time")
-        event = roles.event or guess_column(table, "event")
-    if roles.covariates is None:
-        covariates, _ = default_covariates(table, (time, event))
-    else:
-        covariates = list(roles.covariates)
-    values = event_values(table[event]) if event else []
-    described = {str(name): _describe(column) for name, column in table.items()}
-    return Columns(len(table), described, time, event, values[:200], plain_coding(values) is not None, covariates)
+def columns(file: str, reading: Reading) -> Columns:
+    try:
+        table = _read(file, reading.sheet, _modified(file))
+    except SheetNeeded as error:
+        return Columns(reading, sheets=error.sheets, needed="sheet")
+    reading = with_columns_found(examples.with_example_outcome(reading, file), table.frame.columns)
+    frame = without_codes(table.frame, reading, [])
+    found = Columns(reading, table.sheet, table.sheets, len(frame), needed=_needed(frame, reading))
+    found.described = {name: _describe(column) for name, column in frame.items()}
+    if reading.event:
+        found.event_values = event_values(frame[reading.event])[:200]
+    if reading.covariates is not None:
+        found.covariates = list(reading.covariates)
+        return found
+    outcome = None
+    if not found.needed:
+        with suppress(InputError):  # which the views of the fit will show
+            frame, outcome = read_outcome(frame, reading, [])
+    found.covariates = default_covariates(frame, reading, outcome).safe
+    return found
+
+
+def _needed(frame: pd.DataFrame, reading: Reading) -> str | None:
+    if not reading.time:
+        return "time"
+    if not reading.origin and holds_dates(frame[reading.time]):
+        return "origin"
+    if not reading.event:
+        return "event"
+    if not (reading.event_value or is_plain(frame[reading.event])):
+        return "event_value"
+    return None
 
 
 def summary(choices: DataChoices) -> FitView:
@@ -105,7 +122,7 @@ def summary(choices: DataChoices) -> FitView:
 
 def curve(choices: DataChoices) -> FitView:
     analysis = _analysis(choices)
-    return views.curve(analysis.table, analysis.cohort, choices.group)
+    return views.curve(analysis.cohort.frame, analysis.cohort, choices.group)
 
 
 def forest(choices: DataChoices) -> FitView:
@@ -133,9 +150,9 @@ def comparison_study(choices: DataChoices) -> tuple[str, tuple[str, ...]]:
     cohort = _analysis(choices).cohort
     if not cohort.variables:
         raise InputError("choose at least one covariate first")
-    return to_study.comparison_study(cohort, choices.roles.file, choices.roles.event_value)
+    return to_study.comparison_study(cohort, choices.file)
 
 
 def simulation_study(choices: DataChoices) -> str:
     result = _fit(choices, choices.model).result
-    return to_study.simulation_study(result, choices.roles.file, choices.roles.event_value)
+    return to_study.simulation_study(result, choices.file)

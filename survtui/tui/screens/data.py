@@ -1,7 +1,7 @@
 """Fit a model to the user's own file, and turn it into a study."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,12 @@ from textual.widget import Widget
 from survtui import text
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
+from survtui.files.choices import Reading, split_values
 from survtui.present.views import FitView
-from survtui.tui.data_choices import Columns, DataChoices, Roles
+from survtui.tui.data_choices import Columns, DataChoices
 from survtui.tui.data_models import ModelSetting, listed_settings, model_choices
 from survtui.tui.deferred import data_jobs
-from survtui.tui.dialogs import Pick, PickFile
+from survtui.tui.dialogs import Pick, PickFile, Prompt
 from survtui.tui.editing import Editing
 from survtui.tui.flow import flow
 from survtui.tui.screens.page import Page
@@ -34,14 +35,18 @@ _CHOICES = {
     "file": "The data",
     "time": "Time to event or censoring",
     "event": "Whether the event happened",
-    "event_value": "The value that marks an event",
+    "event_value": "The values that mark an event",
     "covariates": "What the model is given",
     "categorical": "Numbers to be read as levels",
+    "origin": "The start, if time is a date",
+    "missing": "Codes for a missing value",
+    "sheet": "The sheet of a workbook",
     "group": "One curve for each value",
     "model": "The model to fit",
 }
-_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".dta"}
-_NO_FILE = "Press o to open a CSV, TSV, Excel or Stata file, or one of the example data sets."
+_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
+_NO_FILE = "Press o to open a CSV, Excel, Stata, SPSS or SAS file, or an example."
+_MISSING_HELP = "Put commas between codes: 999, or age=999 for one column. none says that outlying numbers are real."
 _NONE = "(none)"
 _VALUE_WIDTH = 26
 
@@ -87,15 +92,8 @@ class DataPage(Page):
         return self._choices
 
     def _missing(self) -> str | None:
-        choices, columns = self._choices, self._columns
-        assert choices and columns
-        if not choices.roles.time:
-            return "time"
-        if not choices.roles.event:
-            return "event"
-        if not (choices.roles.event_value or columns.event_is_plain):
-            return "event_value"
-        return None
+        assert self._columns
+        return self._columns.needed
 
     @flow
     async def action_open(self) -> None:
@@ -107,7 +105,7 @@ class DataPage(Page):
     async def _open(self, file: str) -> None:
         self._show_message(f"Reading {file}…")
         try:
-            await self._adopt(DataChoices(Roles(file)))
+            await self._adopt(DataChoices(file))
         except SurvtuiError as error:
             self._show_message(f"{error}\n{_NO_FILE}")
             return
@@ -116,9 +114,8 @@ class DataPage(Page):
         self.show_tab("Columns" if self._missing() else "Summary")
 
     async def _adopt(self, choices: DataChoices) -> None:
-        self._columns = await self.app.helper.call(data_jobs.columns, choices.roles)
-        roles = replace(choices.roles, time=self._columns.time, event=self._columns.event)
-        self._choices = replace(choices, roles=roles)
+        self._columns = await self.app.helper.call(data_jobs.columns, choices.file, choices.reading)
+        self._choices = replace(choices, reading=self._columns.reading)
 
     async def _ask_what_is_missing(self) -> None:
         while missing := self._missing():
@@ -126,10 +123,10 @@ class DataPage(Page):
             if not await self._change(missing):
                 return
 
-    def _dialog(self, name: str) -> Pick:
+    def _dialog(self, name: str) -> Pick | Prompt:
         choices, columns = self._choices, self._columns
         assert choices and columns
-        roles = choices.roles
+        reading = choices.reading
         question = f"{name.capitalize()}: {_CHOICES[name].lower()}"
 
         def columns_but(*taken: str | None) -> dict[str, str]:
@@ -137,19 +134,30 @@ class DataPage(Page):
 
         match name:
             case "time":
-                return Pick(question, columns.described, roles.time or "")
+                return Pick(question, columns.described, reading.time or "")
             case "event":
-                return Pick(question, columns_but(roles.time), roles.event or "")
+                return Pick(question, columns_but(reading.time), reading.event or "")
             case "event_value":
                 values = dict.fromkeys(columns.event_values, "")
-                return Pick(f"Which value of {roles.event} marks an event?", values, roles.event_value or "")
+                chosen = reading.event_value or ()
+                if len(values) > 2:
+                    return Pick(f"Which values of {reading.event} mark an event?", values, ticked=chosen)
+                return Pick(f"Which value of {reading.event} marks an event?", values, "".join(chosen))
+            case "origin":
+                return Pick(question, {_NONE: "", **columns_but(reading.time, reading.event)}, reading.origin or "")
+            case "missing":
+                return Prompt(f"{question}\n{_MISSING_HELP}", ", ".join(reading.missing or ()), split_values)
+            case "sheet":
+                if not columns.sheets:
+                    raise InputError("Only an Excel workbook has sheets.")
+                return Pick(question, dict.fromkeys(columns.sheets, ""), columns.sheet or "")
             case "covariates":
-                return Pick(question, columns_but(roles.time, roles.event), ticked=columns.covariates)
+                return Pick(question, columns_but(reading.time, reading.event), ticked=columns.covariates)
             case "categorical":
                 in_model = {column: columns.described[column] for column in columns.covariates}
-                return Pick(question, in_model, ticked=roles.categorical)
+                return Pick(question, in_model, ticked=reading.categorical or ())
             case "group":
-                return Pick(question, {_NONE: "", **columns_but(roles.time, roles.event)}, choices.group or "")
+                return Pick(question, {_NONE: "", **columns_but(reading.time, reading.event)}, choices.group or "")
         return Pick(question, model_choices(), choices.model)
 
     async def _change(self, name: str) -> bool:
@@ -162,7 +170,7 @@ class DataPage(Page):
         elif name == "group":
             self._choices = replace(self._choices, group=None if answer == _NONE else answer)
         else:
-            await self._adopt(replace(self._choices, roles=_with_role(self._choices.roles, name, answer)))
+            await self._adopt(replace(self._choices, reading=_with_answer(self._choices.reading, name, answer)))
         return True
 
     async def _change_setting(self, choices: DataChoices, setting: ModelSetting) -> None:
@@ -228,18 +236,11 @@ class DataPage(Page):
 
     def _choices_view(self, choices: DataChoices) -> FitView:
         assert self._columns
-        roles = choices.roles
-        shown = {
-            "file": Path(roles.file).name,
-            "time": roles.time,
-            "event": roles.event,
-            "event_value": roles.event_value,
-            "covariates": text.listing(self._columns.covariates, 50),
-            "categorical": text.listing(roles.categorical, 50),
-            "group": choices.group,
-            "model": choices.model,
-        }
-        if not roles.event_value and self._columns.event_is_plain:
+        reading = replace(choices.reading, sheet=self._columns.sheet, covariates=tuple(self._columns.covariates))
+        shown = {"file": Path(choices.file).name, "group": choices.group, "model": choices.model}
+        for name, value in asdict(reading).items():
+            shown[name] = text.listing(value, 50) if isinstance(value, tuple) else value
+        if not reading.event_value and not self._missing():
             shown["event_value"] = "1, true or yes"
         rows = [_row(name, shown[name], meaning) for name, meaning in _CHOICES.items()]
         for setting in listed_settings(choices.model):
@@ -248,7 +249,7 @@ class DataPage(Page):
                 meaning = f"Sparse view: {meaning}"
             rows.append(_row(setting.name, setting.shown(choices), meaning))
         lines = [f"{self._columns.rows:,} rows. Enter changes a choice, and v shows the fit."]
-        if example := examples.example_named(roles.file):
+        if example := examples.example_named(choices.file):
             lines.append(f"Source: {example.credit}.")
         return FitView(lines, [["Choice", "Value", ""], *rows])
 
@@ -292,14 +293,16 @@ class DataPage(Page):
             self.app.tell(f"Wrote {text.listing(path.name for path in written)} to {to}.")
 
 
-def _with_role(roles: Roles, name: str, answer: Any) -> Roles:
-    if name in ("time", "event") and roles.covariates:
-        roles = replace(roles, covariates=tuple(column for column in roles.covariates if column != answer))
+def _with_answer(reading: Reading, name: str, answer: Any) -> Reading:
+    if name == "sheet":
+        return Reading(sheet=answer)  # another sheet has other columns
+    if answer == _NONE:
+        answer = None
+    if name in ("time", "event") and reading.covariates:
+        reading = replace(reading, covariates=tuple(column for column in reading.covariates if column != answer))
     if name == "event":
-        roles = replace(roles, event_value=None)
-    if isinstance(answer, list):
-        answer = tuple(answer)
-    return replace(roles, **{name: answer})
+        reading = replace(reading, event_value=None)
+    return Reading.of(**{**asdict(reading), name: answer})
 
 
 def _row(name: str, value: str | None, meaning: str) -> list[str]:
@@ -310,4 +313,4 @@ def _row(name: str, value: str | None, meaning: str) -> list[str]:
 
 
 def _stem(choices: DataChoices) -> str:
-    return Path(choices.roles.file.removeprefix(examples.PREFIX)).stem
+    return Path(choices.file.removeprefix(examples.PREFIX)).stem

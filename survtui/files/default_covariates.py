@@ -1,0 +1,79 @@
+"""Which columns are covariates when the user names none."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from survtui import limits
+from survtui.errors import InputError
+from survtui.files.choices import Reading, option
+from survtui.files.columns import is_meant_as_numbers
+from survtui.files.identifiers import is_identifier, may_be_identifier
+from survtui.files.leaks import Outcome, find_leaks
+from survtui.files.times import holds_dates
+from survtui.text import listing
+
+_SAMPLE_EXTRAS = ("latent_time", "split")  # written by `survtui sample`; the first gives the outcome away
+_STSET_COLUMNS = ("_t", "_d", "_st", "_t0", "_origin")
+_MOST_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class DefaultCovariates:
+    safe: list[str]
+    left_out: dict[str, str]  # and why
+    unclear: dict[str, str]  # and what each may be
+
+    def notices(self) -> list[str]:
+        return [f'Left out column "{name}": {reason}.' for name, reason in self.left_out.items()]
+
+    def require_clear(self) -> None:
+        if not self.unclear:
+            return
+        doubts = [f'column "{name}" {doubt}' for name, doubt in self.unclear.items()]
+        raise InputError(
+            f"{'; '.join(doubts[:_MOST_SHOWN])}. Name the covariates that were known at the start of follow-up "
+            f"{option('covariates')}. The other columns are {listing(self.safe) or 'none'}"
+        )
+
+
+def default_covariates(frame: pd.DataFrame, reading: Reading, outcome: Outcome | None) -> DefaultCovariates:
+    """Without an outcome, no column is compared with it."""
+    left_out, unclear = {}, {}
+    taken, as_levels = reading.outcome_columns(), set(reading.categorical or ())
+    is_sample = all(extra in frame.columns for extra in _SAMPLE_EXTRAS)
+    for name, column in frame.items():
+        if name in taken:
+            continue
+        if is_sample and name in _SAMPLE_EXTRAS:
+            left_out[name] = "it describes the simulation, not the subject"
+        elif name == "_t0" and outcome and column.any():
+            unclear[name] = "says that some rows start to be at risk after time 0"
+        elif reason := _why_unusable(name, column):
+            left_out[name] = reason
+        elif name not in as_levels and may_be_identifier(name, column):
+            unclear[name] = "may be an identifier of the subjects, or of groups of them"
+    candidates = [name for name in frame.columns if not (name in taken or name in left_out or name in unclear)]
+    if outcome and not is_sample:  # whose covariates were drawn before its outcome
+        leaks = find_leaks(frame[candidates], outcome)
+        left_out |= leaks.certain
+        unclear |= leaks.possible
+    safe = [name for name in candidates if name not in left_out and name not in unclear]
+    return DefaultCovariates(safe, left_out, unclear)
+
+
+def _why_unusable(name: str, column: pd.Series) -> str | None:
+    if name in _STSET_COLUMNS:
+        return "it is Stata's own copy of the outcome"
+    if pd.isna(column.to_numpy()).all():
+        return "it is empty"
+    if is_identifier(name, column):
+        return "it is an identifier"
+    if holds_dates(column):
+        return "it holds dates"
+    if column.dtype.kind not in "biuf":
+        cells = column.value_counts()
+        too_many = len(cells) > min(limits.LEVELS, max(10, len(column) // 3))
+        if too_many and not is_meant_as_numbers(cells.index.to_numpy(), cells.to_numpy()):
+            return f"it has {len(cells):,} different texts"
+    return None

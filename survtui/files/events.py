@@ -1,0 +1,73 @@
+"""Read the event column."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from survtui.arrays import Array
+from survtui.errors import InputError
+from survtui.files.choices import option
+from survtui.files.labels import label, spellings
+from survtui.files.names import words
+from survtui.text import listing
+
+_PLAIN_CODINGS = (("0", "1"), ("false", "true"), ("no", "yes"))
+# Under these names 1 often marks the rows without the event.
+_REVERSED_NAME = re.compile(
+    r"c[e]?ns|zens|alive|living|surviv|vital|free\b|\b(lives?|lost|ltfu|no|not|non|active|ongoing|retained|lebt|vivant|viv[oa])\b"
+)
+
+
+def event_values(column: pd.Series) -> list[str]:
+    """The different values of an event column."""
+    return sorted({label(cell).casefold(): label(cell) for cell in column.dropna().unique()}.values())
+
+
+def _plain_event(column: pd.Series) -> str | None:
+    """The value that says yes, in a column that says only yes or no."""
+    values = {value.casefold() for value in event_values(column)}
+    for no, yes in _PLAIN_CODINGS:
+        if values <= {no, yes}:
+            return yes
+    return None
+
+
+def is_plain(column: pd.Series) -> bool:
+    """Whether its name and its values leave no doubt about which rows are events."""
+    return _plain_event(column) is not None and not _REVERSED_NAME.search(words(column.name))
+
+
+def event_flags(column: pd.Series, event_value: tuple[str, ...] | None) -> Array:
+    codes, cells = column.factorize()
+    values = event_values(column)
+    found = f'column "{column.name}" holds {listing(values)}'
+    wanted: set[str] = set()
+    if event_value:
+        present = set().union(*map(spellings, cells))
+        for value in event_value:
+            if not spellings(value) & present:
+                raise InputError(f'no events have the event value "{value}": {found}')
+            wanted |= spellings(value)
+    elif is_plain(column):
+        wanted = spellings(_plain_event(column))
+    else:
+        if len(values) > 2:
+            rarest = int(np.bincount(codes).argmin())
+            found += f" ({label(cells[rarest])} first in row {column.index[codes == rarest][0]})"
+        elif _plain_event(column):
+            found += f", and by its name {_plain_event(column)} may mean that there was no event"
+        raise InputError(f"{found}. Say which value is the event {option('event_value')}")
+    return np.array([bool(spellings(cell) & wanted) for cell in cells])[codes]
+
+
+def how_counted(column: pd.Series, flags: Array) -> list[str]:
+    """A notice, if the column has more than two values."""
+    if len(event_values(column)) <= 2:
+        return []
+
+    def tally(rows: Array) -> str:
+        totals = column[rows].value_counts()
+        return listing(f"{label(value)} ({total:,})" for value, total in totals.items() if total) or "none"
+
+    return [f'In column "{column.name}", counted as events: {tally(flags)}. Counted as censored: {tally(~flags)}.']
