@@ -69,3 +69,16 @@ def test_a_curve_has_no_band_at_zero_and_so_its_median_no_upper_limit():
     assert curve.survival.iloc[-1] == 0
     assert curve.lower.isna().tolist() == curve.upper.isna().tolist() == [False, False, False, False, True]
     assert "6 to not reached" in str(fit)
+
+
+@pytest.mark.parametrize("group", [None, "b"])
+def test_curves_use_every_row_with_an_outcome_and_a_group(group):
+    whole = pd.read_csv(DATA / "small_cohort.csv")
+    extra = pd.DataFrame({"time": [3, None, 9], "event": [1, 1, 999], "a": 0.5, "b": [None, 1, 1], "site": "east"})
+    gappy = pd.concat([whole.assign(a=whole.a.mask(whole.index % 4 == 0)), extra], ignore_index=True)
+    usable = whole if group else gappy[:-2]
+    fit = survtui.fit(gappy, missing=999)
+    expected = survtui.fit(usable[["time", "event", "b"]], model="kaplan_meier")
+    assert fit.n == 33 and f"From all {len(usable)} rows" in fit.as_text(group)
+    pd.testing.assert_frame_equal(fit.kaplan_meier(group), expected.kaplan_meier(group))
+    assert fit.medians(group) == expected.medians(group)

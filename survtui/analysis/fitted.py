@@ -24,7 +24,6 @@ class Fitted:
     rows: Rows = field(repr=False)
     fitted: Any = field(repr=False)  # a Fit that summarises itself
     notices: list[str]
-    table: pd.DataFrame = field(repr=False)  # every column of the data, for grouping
 
     @cached_property
     def described(self) -> FitSummary:

@@ -108,7 +108,7 @@ def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any]) -> FitRe
             raise
         row = cohort.row_numbers[(cohort.data.time == 0) & cohort.data.event][0]
         raise UnfitData(error.status, f'column "{cohort.reading.time}", row {row}: {error}') from None
-    result = FitResult(model, cohort, rows, fitted, list(cohort.notices), cohort.frame)
+    result = FitResult(model, cohort, rows, fitted, list(cohort.notices))
     result.notices += _notices(result)
     return result
 

@@ -17,11 +17,11 @@ class FitResult(Fitted):
 
     def kaplan_meier(self, group: str | None = None) -> pd.DataFrame:
         """The curve with its 95% band, for each value of the column `group`."""
-        return tables.curve_frame(curves_by_group(self.table, self.cohort, group))
+        return tables.curve_frame(curves_by_group(self.cohort, group))
 
     def medians(self, group: str | None = None) -> dict[str, float | None]:
         """None stands for "not reached"."""
-        return {name: curve.median() for name, curve in curves_by_group(self.table, self.cohort, group).items()}
+        return {name: curve.median() for name, curve in curves_by_group(self.cohort, group).items()}
 
     def beside_dense(self) -> str:
         """A sparse fit next to the Cox model on every covariate."""
@@ -39,7 +39,7 @@ class FitResult(Fitted):
             parts.append(views.forest(self))
         if isinstance(self.fitted, HasDenseFit) and self.n * len(self.rows.x) ** 2 <= _QUICK_DENSE_WORK:
             parts.append(views.dense_and_sparse(self))
-        parts.append(views.curve(self.table, self.cohort, group))
+        parts.append(views.curve(self.cohort, group))
         if ph_test and self.can_test_hazards:
             parts.append(views.hazards_test(self.proportional_hazards()))
         return "\n\n".join(part.as_text(width) for part in parts)

@@ -30,11 +30,15 @@ def summary(result: Fitted) -> FitView:
     return FitView(lines, tables.coefficient_table(result))
 
 
-def curve(frame: pd.DataFrame, cohort: Cohort, group: str | None) -> FitView:
-    curves = curves_by_group(frame, cohort, group)
+def curve(cohort: Cohort, group: str | None) -> FitView:
+    curves = curves_by_group(cohort, group)
     plot = survival_plot(curves, with_band=True)
     plot.title, plot.x_label = "Kaplan-Meier curve, with its 95% band dotted", cohort.reading.time or "time"
-    return FitView(text.aligned(tables.median_table(curves)).splitlines(), plot=plot)
+    lines = text.aligned(tables.median_table(curves)).splitlines()
+    if (rows := sum(curve.rows for curve in curves.values())) != len(cohort.data):
+        needed = "a time, an event and a group" if group else "a time and an event"
+        lines.append(f"From all {rows:,} rows with {needed}. The fit has {len(cohort.data):,}.")
+    return FitView(lines, plot=plot)
 
 
 def forest(result: Fitted) -> FitView:

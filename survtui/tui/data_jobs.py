@@ -122,7 +122,7 @@ def summary(choices: DataChoices) -> FitView:
 
 def curve(choices: DataChoices) -> FitView:
     analysis = _analysis(choices)
-    return views.curve(analysis.cohort.frame, analysis.cohort, choices.group)
+    return views.curve(analysis.cohort, choices.group)
 
 
 def forest(choices: DataChoices) -> FitView:
