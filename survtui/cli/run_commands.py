@@ -51,13 +51,16 @@ def run(
 ) -> int:
     """Run a study, print its summary and leave the CSV files in its folder."""
     from survtui.editing.changes import load_study
-    from survtui.engine.setup import prepare_run
+    from survtui.engine.setup import prepare_run, study_of
 
     changes = [f"{key}={value}" for key, value in (("replicates", replicates), ("seed", seed)) if value is not None]
     loaded = load_study(study, [*settings, *changes])
     folder = prepare_run(loaded, out)
     if (planned := folder.read_manifest().replicates) > loaded.replicates:
         notice(f"This run is already set to {planned:,} replicates, and keeps them.")
+    if cohort := loaded.scenarios[0].cohort:
+        notice(*cohort.notices)
+        loaded = study_of(folder)  # on the run's own copy of the data
     return _carry_out(folder, loaded, workers, scheduler, detach)
 
 
@@ -86,8 +89,7 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
         return 0
     from survtui.engine.runner import Runner
 
-    cohort = study.scenarios[0].cohort
-    notice(f"Running {study.name} in {folder.path}", *(cohort.notices if cohort else ()))
+    notice(f"Running {study.name} in {folder.path}")
     results, status = Runner(folder, study, workers, scheduler, report=Progress()).run()
     if status.state == FINISHED:
         _show_summary(results)

@@ -8,8 +8,8 @@ from survtui.editing.changes import Settings, edited
 from survtui.engine import provenance
 from survtui.engine.checks import check_stored_size, check_study
 from survtui.engine.describe import identity_of, manifest_of
+from survtui.engine.own_data import with_own_data
 from survtui.errors import InputError, SurvtuiError, explain
-from survtui.files import examples
 from survtui.store import registry
 from survtui.store.folder import RunFolder, Status
 from survtui.store.manifest import Manifest
@@ -21,6 +21,7 @@ from survtui.study.source import DataSource
 def prepare_run(study: Study, out: str | Path | None = None) -> RunFolder:
     """A folder that is ready for the runner: a new one, or `out` if it holds this study already."""
     check_study(study)
+    study = with_own_data(study)
     manifest = manifest_of(study)
     try:
         folder = RunFolder(out) if out else registry.new_folder(study.name)
@@ -60,12 +61,9 @@ def _write_new(folder: RunFolder, study: Study, manifest: Manifest) -> None:
         with suppress(OSError):  # in a folder that is someone else's, the files' own modes have to do
             folder.path.chmod(0o700)
     folder.write_manifest(manifest)
-    text = study.text
     if study.source and manifest.data_file:
         paths.write_atomic(folder.path / manifest.data_file, study.source.content, mode=paths.PRIVATE)
-        if not examples.example_named(study.source.given):
-            text = edited(text, {"data.file": manifest.data_file})
-    paths.write_atomic(folder.study_file, text, mode=manifest.file_mode)
+    paths.write_atomic(folder.study_file, study.text, mode=manifest.file_mode)
     folder.write_status(Status(total=study.replicates * len(study.scenarios)))
 
 

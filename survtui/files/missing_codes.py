@@ -32,6 +32,11 @@ def _declared(frame: pd.DataFrame, reading: Reading) -> tuple[set[str], dict[str
     return everywhere, by_column
 
 
+def columns_with_own_codes(frame: pd.DataFrame, reading: Reading) -> list[str]:
+    """Those that are named in a COLUMN=CODE."""
+    return list(_declared(frame, reading)[1])
+
+
 def without_codes(frame: pd.DataFrame, reading: Reading, notices: list[str]) -> pd.DataFrame:
     """The frame with the declared codes made blank."""
     everywhere, by_column = _declared(frame, reading)

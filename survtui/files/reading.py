@@ -7,7 +7,7 @@ import pandas as pd
 
 from survtui import limits
 from survtui.errors import InputError, explain
-from survtui.files import labelled
+from survtui.files import labelled, run_copy
 from survtui.files.cells import settle_numbers
 from survtui.files.choices import Reading
 from survtui.files.delimited import read_delimited
@@ -48,6 +48,8 @@ def read_table(content: bytes, name: str, reading: Reading) -> Table:
 
 
 def _read_format(content: bytes, suffix: str, reading: Reading) -> Table:
+    if run_copy.is_copy(content):
+        return run_copy.read_copy(content, reading.sheet)
     if suffix in _UNREADABLE:
         raise InputError(f"{suffix} files cannot be read. Save the data as .csv or .xlsx")
     if suffix in _EXCEL:

@@ -1,7 +1,7 @@
 """The data file of a study."""
 
 import hashlib
-from collections.abc import Hashable
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from survtui.files.cohort import Cohort
     from survtui.files.table import Table
 
+COPY_NAME = "data.csv"
+
 
 @dataclass
 class DataSource:
@@ -23,7 +25,7 @@ class DataSource:
     content: bytes = field(repr=False)
     given: str = ""  # as the study spells it
     _tables: dict[Reading, "Table"] = field(default_factory=dict, repr=False)
-    _cohorts: dict[Hashable, "Cohort"] = field(default_factory=dict, repr=False)
+    _cohorts: dict[tuple[Reading, int | None, bool], "Cohort"] = field(default_factory=dict, repr=False)
 
     @classmethod
     def open(cls, file: str, relative_to: Path) -> "DataSource":
@@ -66,3 +68,25 @@ class DataSource:
                 cohort = merge_rare_levels(cohort, data.merge_below)
             self._cohorts[key] = cohort
         return self._cohorts[key]
+
+    def used_part(self) -> "DataSource":
+        """A copy with only the columns of the cohorts that have been asked for."""
+        from survtui.files.missing_codes import columns_with_own_codes
+        from survtui.files.run_copy import write_copy
+
+        tables: dict[str | None, Table] = {}
+        used: defaultdict[str | None, set[str]] = defaultdict(set)
+        named: defaultdict[str | None, set[str]] = defaultdict(set)  # the study looks for these, but reads no cell
+        for (reading, _, outcomes), cohort in self._cohorts.items():
+            sheet, found = reading.sheet, cohort.reading
+            tables[sheet] = self._table(reading)
+            used[sheet].update(found.covariates or ())
+            if outcomes:
+                used[sheet].update(found.outcome_columns())
+            named[sheet].update(found.outcome_columns(), found.categorical or ())
+            named[sheet].update(columns_with_own_codes(tables[sheet].frame, found))
+        frames = {}
+        for sheet, table in tables.items():
+            kept = table.frame.columns.isin(used[sheet] | named[sheet])
+            frames[sheet] = table.frame.loc[:, kept].assign(**dict.fromkeys(named[sheet] - used[sheet]))
+        return DataSource(COPY_NAME, write_copy(frames), COPY_NAME)
