@@ -1,4 +1,4 @@
-"""Survival at a time and the restricted mean, from Kaplan-Meier curves."""
+"""Survival, incidence and the restricted mean, from the Kaplan-Meier curves of a batch of right-censored data."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from survtui.core.estimates import Estimand, Estimate, Side
 from survtui.core.fits import BatchEstimates
 from survtui.core.rows import Rows
 from survtui.errors import Failure
-from survtui.methods.arms import table_of
+from survtui.methods.arms import empty_arm, no_variance, past_follow_up, table_of
 from survtui.numerics.timeline import NEAR_TIE
 from survtui.numerics.two_arms import curve_summaries
 from survtui.study.catalog import Method
@@ -22,6 +22,8 @@ def estimate(batch: Rows, settings: Method, estimand: Estimand, column: int | No
     curve_summaries(table, estimand.at, summaries)
     survival, area, survival_variance, area_variance = summaries
     value, variance = (area, area_variance) if estimand.measure == "rmst" else (survival, survival_variance)
+    if estimand.measure == "incidence":
+        value = 1 - survival
 
     arms = slice(1, 2) if column is None else slice(0, 2)
     difference = value[:, 1] if column is None else value[:, 1] - value[:, 0]
@@ -29,9 +31,9 @@ def estimate(batch: Rows, settings: Method, estimand: Estimand, column: int | No
     is_empty = (table.last_time[:, arms] < 0).any(axis=1)
     is_unknown = ((table.last_time < estimand.at * (1 - NEAR_TIE)) & (survival > 0))[:, arms].any(axis=1)
     failures: list[tuple[Any, Failure]] = [
-        (is_empty, Failure("dropped", "one arm has no rows")),
-        (is_unknown, Failure("past_follow_up", f"time {estimand.at:g} is past the follow-up of an arm")),
+        (is_empty, empty_arm()),
+        (is_unknown, past_follow_up(estimand.at)),
     ]
     if column is not None:
-        failures.append((se == 0, Failure("no_variance", f"the curves have no variance up to time {estimand.at:g}")))
+        failures.append((se == 0, no_variance(estimand.at)))
     return BatchEstimates(Estimate(difference, se), failures, information=1 / se**2)

@@ -187,6 +187,7 @@ _CURVES = Output.RISK | Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
 _REGRESSION = _CURVES | Output.SUPPORT | Output.SUMMARY
 _HAZARD_RATIO = ("log_hr",)
 _TIME_RATIO = ("log_time_ratio",)
+_ALL_BUT_STRATA = ~Feature.STRATA
 
 MODELS: dict[str, Model] = {
     "cox": Model("Cox regression by partial likelihood.", "methods.cox:fit", _REGRESSION, Cox, _HAZARD_RATIO),
@@ -224,11 +225,22 @@ MODELS: dict[str, Model] = {
         DeepSurv,
     ),
     "kaplan_meier": Model(
-        "The Kaplan-Meier curve. It predicts one curve for everyone, and estimates differences between two arms.",
+        "The Kaplan-Meier curve. It predicts one curve for everyone, and estimates differences between two arms."
+        " Competing events count as censoring, so its incidence, 1 minus survival, is then too high.",
         "methods.kaplan_meier:fit",
         Output.RISK | Output.SURVIVAL | Output.TIME | Output.SUMMARY,
         estimates=CURVE_MEASURES,
+        handles=_ALL_BUT_STRATA,
         batch_code="methods.curve_estimates:estimate",
+        uses_covariates=False,
+    ),
+    "aalen_johansen": Model(
+        "The cumulative incidence under competing causes. It predicts one curve for everyone, and estimates"
+        " differences between two arms. Its survival and restricted mean are free of every cause.",
+        "methods.aalen_johansen:fit",
+        Output.RISK | Output.SURVIVAL | Output.SUMMARY,
+        estimates=CURVE_MEASURES,
+        handles=_ALL_BUT_STRATA,
         uses_covariates=False,
     ),
     "logrank": Model(
