@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic.fields import FieldInfo
 
@@ -16,6 +16,7 @@ Kind = Literal[
     "value",  # a number or a word
     "words",  # a list of texts
     "values",  # a list of values
+    "one or more",  # a value, or a list of several
     "pairs",  # a vs b, c vs d
     "mapping",  # key = value, key = value
     "toml",  # any TOML value
@@ -33,6 +34,8 @@ def kind_of(info: FieldInfo) -> Kind:
     """How a declared setting is typed."""
     if is_list_of_text(info):
         return "words"
+    if is_list(info) and str in get_args(info.annotation):
+        return "one or more"
     if is_list(info):
         return "values"
     if is_only_text(info):
@@ -61,7 +64,7 @@ def text_of(value: Any, kind: Kind) -> str:
         return item_of(value).as_string()
     if kind == "text" and isinstance(value, str):
         return value.replace("\n", _NEW_LINE)
-    if kind in ("words", "values") and isinstance(value, list):
+    if kind in ("words", "values", "one or more") and isinstance(value, list):
         return ", ".join(entry_text(entry, as_word=kind == "words") for entry in value)
     if kind == "pairs" and isinstance(value, list) and all(isinstance(pair, list) for pair in value):
         return ", ".join(pair_text(pair) for pair in value)
@@ -87,7 +90,9 @@ def value_of(text: str, kind: Kind) -> Any:
     parts = split_commas(text)
     if kind == "words":
         return [parse_word(part) for part in parts]
-    if kind in ("values", "factor"):
+    if kind == "one or more" and len(parts) == 1:
+        return parse_value(parts[0])
+    if kind in ("values", "one or more", "factor"):
         return [parse_value(part) for part in parts]
     if kind == "pairs":
         pairs = [_split_once(part, _VERSUS, "first vs second") for part in parts]
