@@ -10,6 +10,7 @@ SCENARIOS = 10_000
 SCENARIO_COVARIATES = 2_000_000  # scenarios x covariates
 REPLICATES = 10_000_000  # for each scenario
 STORED_VALUES = 1_000_000_000  # scenarios x replicates x numbers kept for each
+COMPETING_CAUSES = 20
 METHODS = 100
 LOOKS = 20  # interim analyses
 COMBINED_TESTS = 6  # in MaxCombo

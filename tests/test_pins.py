@@ -37,6 +37,7 @@ COVARIATES = {
 }
 FILE = {"file": str(DATA / "cohort.csv")}
 TRIAL = {"accrual": 2, "accrual_breaks": [1], "accrual_rates": [1, 3], "events": 70}
+OTHER = {"law": "exponential", "rate": 0.5, "effect": "ph", "risk": "0.3*z"}
 OWN_OUTCOMES = {"covariates": None, "time": None, "censoring": None}
 
 
@@ -60,6 +61,17 @@ def mechanisms():
         "covariate randomised": {"covariates.z": {"law": "randomised", "p": 0.4}},
         "covariate randomised by": {"covariates.w": {"law": "randomised", "by": "z"}},
         "a trial": {"covariates.w": {"law": "randomised", "block": 4, "by": "z"}, "censoring": None, "trial": TRIAL},
+        "covariate groups": {
+            "covariates.g": {"law": "groups", "size": 7},
+            "covariates.u": {"law": "normal", "per": "g"},
+            "covariates.w": {"law": "randomised", "per": "g"},
+            "time.risk": "u - w",
+        },
+        "a draw for each level": {"covariates.u": {"law": "normal", "per": "z"}, "time.risk": "u"},
+        "a covariate that changes": {"covariates.w": {"expression": "t > exp(x)"}, "time.risk": "z - w"},
+        "competing causes": {"competing.other": OTHER, "competing.third": {**OTHER, "effect": "aft"}},
+        "a subdistribution": {"competing.other": OTHER, "time.effect": "subdistribution", "time.incidence": 0.4},
+        "delayed entry": {"data.entry": "0.3 * exp(x)"},
         "no censoring": {"censoring": None},
         "an end alone": {"censoring": {"end": 1}},
         "a smooth risk in time": {"time.risk": "x + 0.3*z*log(t)"},

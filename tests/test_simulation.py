@@ -107,7 +107,7 @@ def test_a_risk_that_depends_on_time(risk, function, tolerance):
     expected = [[exact(x, z, end) for end in times] for x, z in values.T]
     np.testing.assert_allclose(source.truth.survival(values, times), expected, atol=tolerance)
     with np.errstate(all="ignore"):
-        inverted = source.truth.time_at(values[None], -np.log(wanted)[None])[0]
+        inverted = source.truth.main.time_at(values[None], -np.log(wanted)[None])[0]
     np.testing.assert_allclose([exact(x, z, end) for (x, z), end in zip(values.T, inverted)], wanted, atol=tolerance)
 
 
@@ -117,7 +117,7 @@ def test_numerical_inversion_agrees_with_the_closed_form(law):
     values, hazard = np.random.default_rng(0).normal(size=(2, 500)), np.linspace(0.01, 3, 500)
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(
-            *(each.truth.time_at(values[None], hazard[None]) for each in (numerical, closed)), rtol=1e-4
+            *(each.truth.main.time_at(values[None], hazard[None]) for each in (numerical, closed)), rtol=1e-4
         )
 
 

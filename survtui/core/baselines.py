@@ -99,6 +99,17 @@ def gompertz(shape: float, rate: float) -> Baseline:
     )
 
 
+def subdistribution(law: Baseline, incidence: float) -> Baseline:
+    """Of an event that only the share `incidence` ever has, at a time from the law."""
+
+    def time_at(h: Array) -> Array:
+        share = -np.expm1(-h) / incidence
+        never = share >= 1
+        return np.where(never, np.inf, law.time_at(-np.log1p(-np.where(never, 0.5, share))))
+
+    return Baseline(lambda t: -np.log1p(incidence * np.expm1(-law.cumulative_hazard(t))), time_at)
+
+
 def piecewise(breaks: list[float], rates: list[float]) -> Baseline:
     starts, slopes = np.array([0, *breaks]), np.array(rates, float)
     reached = np.concatenate([[0], np.cumsum(slopes[:-1] * np.diff(starts))])

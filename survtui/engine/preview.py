@@ -70,7 +70,7 @@ def scenario_facts(study: Study, number: int) -> ScenarioFacts:
         samples = source.draw(range(1, 1 + min(max(1, wanted), _REPLICATES)))
     if samples.failures:
         raise next(iter(samples.failures.values()))
-    censored = float(np.mean(1 - samples.events / np.maximum(samples.enrolled, 1)))
+    censored = float(np.mean(1 - samples.any_events / np.maximum(samples.enrolled, 1)))
     looks = _look_facts(scenario, samples)
     return ScenarioFacts(scenario.rows, float(samples.events.mean()), censored, looks, source.calibration, true_values)
 

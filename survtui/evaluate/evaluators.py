@@ -25,7 +25,7 @@ class CensoredShare:
     columns = [CENSORED]
 
     def fill(self, fits: "Fits", sheet: Sheet) -> None:
-        sheet.write(CENSORED, 1 - fits.samples.events / fits.samples.enrolled)
+        sheet.write(CENSORED, 1 - fits.samples.any_events / fits.samples.enrolled)
 
 
 class MetricScores:

@@ -4,10 +4,10 @@ import numpy as np
 
 from survtui.core.design import Formula
 from survtui.core.estimates import Estimand
+from survtui.simulate.cause_times import change_times
 from survtui.simulate.coefficients import coefficient_in
 from survtui.simulate.contrasts import Contrast, contrast_of
 from survtui.simulate.covariates import Covariates
-from survtui.simulate.event_times import change_times
 from survtui.simulate.lattice import COARSE, Lattice
 from survtui.simulate.time_laws import baseline_of, weibull_shape
 from survtui.study.binding import TIME, bind

@@ -16,6 +16,10 @@ class Draws:
     def __len__(self) -> int:
         return len(self._generators)
 
+    def part(self, start: int, count: int = 1) -> "Draws":
+        """Some of the replicates, whose streams go on from where they are."""
+        return Draws(self._generators[start : start + count])
+
     def fill_uniform(self, out: Array) -> Array:
         for generator, own in zip(self._generators, out):
             generator.random(out=own)

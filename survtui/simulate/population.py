@@ -6,9 +6,10 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from survtui.arrays import Array
+from survtui.simulate.cause_times import bends_of
 from survtui.simulate.censoring import CensoringTimes
 from survtui.simulate.covariates import Covariates
-from survtui.simulate.event_times import EventTimes, bends_of
+from survtui.simulate.event_times import EventTimes
 from survtui.simulate.lattice import COARSE, FINE, Lattice
 from survtui.study.scenario import Scenario
 

@@ -1,4 +1,4 @@
-"""A scenario's risk, and its exponential, which is most of the cost of drawing an event time."""
+"""A cause's risk, and its exponential, which is most of the cost of drawing an event time."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,14 +7,15 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.design import Formula
+from survtui.core.expressions import Node
 from survtui.study.laws import Bernoulli, Randomised
 from survtui.study.scenario import Scenario
 
 
 class Risk(Formula):
-    def __init__(self, scenario: Scenario, positions: Mapping[str, int]) -> None:
-        super().__init__(scenario.risk, positions)
-        names = scenario.risk.names() & set(scenario.variables)
+    def __init__(self, scenario: Scenario, risk: Node, positions: Mapping[str, int]) -> None:
+        super().__init__(risk, positions)
+        names = risk.names() & set(scenario.variables)
         binary = [block.names for block in scenario.blocks if isinstance(block.settings, Bernoulli | Randomised)]
         self._arm = None  # the position of the risk's only covariate, if that is 0 or 1, as in most trials
         if tuple(names) in binary and len(names) == 1:

@@ -10,6 +10,7 @@ from survtui.arrays import Array
 from survtui.core.calibration import Calibration
 from survtui.core.data import Split, SurvivalData
 from survtui.errors import Failure
+from survtui.simulate.covariates import Covariates
 from survtui.simulate.event_times import EventTimes
 from survtui.simulate.looks import Look
 from survtui.study.scenario import Scenario
@@ -37,6 +38,7 @@ class Samples:
     further: SurvivalData | None = None  # test rows beyond the others
     looks: list[Look] = field(default_factory=list)
     failures: dict[int, Failure] = field(default_factory=dict)  # by position, for data that could not be drawn
+    covariates: Covariates | None = None  # of simulated data, whose changing values follow each look
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -45,7 +47,14 @@ class Samples:
         return replace(self, looks=self.looks[:number])
 
     def _seen(self, subjects: SurvivalData) -> SurvivalData:
-        return subjects.cut(self.looks[-1].date) if self.looks else subjects
+        if not self.looks:
+            return subjects
+        assert self.covariates
+        seen = subjects.cut(self.looks[-1].date)
+        seen.values = self.covariates.at_time(seen.values, seen.time)
+        if seen.entry is not None:
+            seen.time[seen.time <= seen.entry] = -1
+        return seen
 
     @cached_property
     def data(self) -> SurvivalData:
@@ -59,7 +68,15 @@ class Samples:
 
     @cached_property
     def events(self) -> Array:
+        """Of the main cause."""
         return _counts(self.data.event)
+
+    @cached_property
+    def any_events(self) -> Array:
+        """Of any cause. The other rows are the censored ones."""
+        if self.data.cause is None:
+            return self.events
+        return _counts(self.data.cause > 0)
 
     @cached_property
     def enrolled(self) -> Array:

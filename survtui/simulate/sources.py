@@ -7,9 +7,11 @@ from survtui.core.calibration import Calibration
 from survtui.core.data import Split, SurvivalData
 from survtui.errors import Failure
 from survtui.simulate.accrual import Accrual
+from survtui.simulate.calibration import share_seen
 from survtui.simulate.censoring import CensoringTimes
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.draws import Draws
+from survtui.simulate.entry import Recruitment, entry_times
 from survtui.simulate.event_times import EventTimes
 from survtui.simulate.looks import looks_of
 from survtui.simulate.samples import Samples, Source
@@ -46,6 +48,9 @@ class Simulated(_Seeded):
         with np.errstate(all="ignore"):
             self.truth = self._event_times = EventTimes(scenario, self._covariates)
         self._censoring = CensoringTimes(scenario, self._covariates.positions, calibration.censoring_time)
+        self._recruitment = None
+        if scenario.entry:
+            self._recruitment = Recruitment(self._people, share_seen(scenario, calibration.censoring_time))
         self._accrual = Accrual(scenario.trial) if scenario.trial else None
         self._has_blocks = any(
             isinstance(block.settings, Randomised) and block.settings.block for block in scenario.blocks
@@ -56,10 +61,10 @@ class Simulated(_Seeded):
         data = self._subjects(Draws(self._generators(numbers)), scenario.rows)
         further = None
         if scenario.further_rows:  # from streams of their own, so that asking for them changes no other row
-            further = self._subjects(Draws(self._generators(numbers, " test")), scenario.further_rows)
+            further = self._subjects(Draws(self._generators(numbers, " test")), scenario.further_rows, data.values)
         training_rows = scenario.rows - scenario.test_rows
         split = Split(slice(0, training_rows), slice(training_rows, None))
-        samples = Samples(numbers, data, [[split]] * len(numbers), further)
+        samples = Samples(numbers, data, [[split]] * len(numbers), further, covariates=self._covariates)
         latest = np.max([part.time.max(axis=1) for part in (data, further) if part is not None], axis=0)
         is_undefined = ~np.isfinite(latest)
         if scenario.trial:
@@ -70,11 +75,25 @@ class Simulated(_Seeded):
             samples.failures[position] = Failure("bad_data", message)
         return samples
 
-    def _subjects(self, draws: Draws, rows: int) -> SurvivalData:
-        values = self._covariates.draw(draws, rows)
-        latent = self._event_times.draw(values, draws)
+    def _people(self, draws: Draws, rows: int, earlier: Array | None) -> SurvivalData:
+        """With those who leave before their entry."""
+        values = self._covariates.draw(draws, rows, earlier=earlier)
+        latent, latent_cause = self._event_times.draw(values, draws)
         censoring = self._censoring.draw(values, draws)
         data = SurvivalData(np.minimum(latent, censoring), latent <= censoring, values, latent)
+        if latent_cause is not None:
+            data.latent_cause, data.cause = latent_cause, latent_cause * data.event
+            data.event = data.cause == 1
+        if self.scenario.entry:
+            data.entry = entry_times(self.scenario, self._covariates.positions, values)
+        return data
+
+    def _subjects(self, draws: Draws, rows: int, earlier: Array | None = None) -> SurvivalData:
+        if self._recruitment:
+            data = self._recruitment.draw(draws, rows, earlier)
+        else:
+            data = self._people(draws, rows, earlier)
+        data.values = self._covariates.at_time(data.values, data.time)
         if self._accrual:  # drawn last, so that a trial's design changes nothing else about its people
             shares = draws.uniform(rows)
             if self._has_blocks:

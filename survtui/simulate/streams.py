@@ -66,13 +66,18 @@ def _digest(parts: object) -> str:
 
 
 def population_key(scenario: Scenario) -> str:
-    """Names the joint law of covariates, event times and unscaled censoring times."""
+    """Names the joint law of covariates, event times, entry times and unscaled censoring times."""
     blocks = [
         (b.names[0], _settings(b.settings, "expression", "latent"), _written(b.expression)) for b in scenario.blocks
     ]
     cohort = scenario.cohort and (list(scenario.cohort.variables), len(scenario.cohort.row_numbers))
     time = _settings(scenario.time, "risk"), _written(scenario.risk)
-    return _digest((cohort, blocks, time, scenario.censoring.law, _written(scenario.censoring_risk)))
+    parts: list[Any] = [cohort, blocks, time, scenario.censoring.law, _written(scenario.censoring_risk)]
+    for cause in scenario.competing:
+        parts.append((_settings(cause.settings, "risk"), _written(cause.risk)))
+    if scenario.entry:
+        parts.append(("entry", _written(scenario.entry)))
+    return _digest(tuple(parts))
 
 
 def data_key(scenario: Scenario, seed: int) -> str:

@@ -39,6 +39,13 @@ def _gamma_scale(law: Any) -> float:
 
 
 def baseline_of(time: laws.Time) -> baselines.Baseline:
+    """Under a subdistribution this is the hazard of that, which the risk multiplies as it would any other."""
+    if time.incidence:
+        return baselines.subdistribution(_law_of(time), time.incidence)
+    return _law_of(time)
+
+
+def _law_of(time: laws.Time) -> baselines.Baseline:
     match time:
         case laws.ExponentialTime():
             return baselines.weibull(1.0, _weibull_scale(time, 1.0))

@@ -8,10 +8,10 @@ from survtui.core.estimates import CURVE_MEASURES, MEASURE_NAMES, Estimand
 from survtui.errors import InputError, at_key
 from survtui.simulate.accrual import Accrual
 from survtui.simulate.calibration import calibrate, final_date, observed_times
+from survtui.simulate.cause_times import bends_of
 from survtui.simulate.conditional import conditional_effect
 from survtui.simulate.contrasts import Contrast, contrast_of, require_two_values, two_arms
 from survtui.simulate.covariates import Covariates
-from survtui.simulate.event_times import bends_of
 from survtui.simulate.lattice import FINE, Lattice
 from survtui.simulate.population import Population
 from survtui.study.catalog import Output

@@ -14,6 +14,13 @@ from survtui.text import unknown
 _ZERO = Node("number", 0.0)
 
 
+def replaced(node: Node, replacements: Mapping[Node, Node]) -> Node:
+    """The expression with other parts in place of some of its own."""
+    if node in replacements:
+        return replacements[node]
+    return node._replace(operands=tuple(replaced(operand, replacements) for operand in node.operands))
+
+
 def bind_with_time(text: str, parameters: Mapping[str, float], variables: Variables) -> Node:
     """Like `bind`, for an expression that may use the time t."""
     if TIME not in parse(text).names():
@@ -65,7 +72,9 @@ def bind(text: str, parameters: Mapping[str, float], variables: Variables) -> No
             return Node("number", float(parameters[node.value]))
         if node.value not in variables:
             if node.value == TIME:
-                raise InputError('the time t can only be used in time.risk, under effect = "ph"')
+                raise InputError(
+                    "the time t can only be used in derived covariates, terms, and an event's risk unless under aft"
+                )
             raise InputError(unknown("name", node.value, [*parameters, *variables]))
         levels = variables[node.value]
         if levels and levels != tuple(str(code) for code in range(1, len(levels) + 1)):

@@ -28,7 +28,7 @@ def check_kind_of_study(tables: dict[str, Any], data: Data, simulated: bool) -> 
     if not simulated:
         for key, given in (
             ("data.n", data.n),
-            *((name, tables.get(name)) for name in ("covariates", "censoring", "trial")),
+            *((name, tables.get(name)) for name in ("covariates", "competing", "censoring", "trial")),
         ):
             if given:
                 raise StudyError(key, "needs a time table. Without one, the file's own rows and outcomes are used")
@@ -69,11 +69,26 @@ def _check_without_truth(scenario: Scenario) -> None:
 
 
 def _check_mechanism(scenario: Scenario, time: Time) -> None:
-    if time.cure and not (scenario.censoring.law or scenario.censoring.end or scenario.trial):
+    if time.effect == "subdistribution" and not scenario.competing:
+        raise StudyError("time.effect", "subdistribution needs a cause for everyone else. Add [competing.NAME]")
+    all_cure = all(cause.settings.cure for cause in scenario.simulated_causes)
+    if all_cure and not (scenario.censoring.law or scenario.censoring.end or scenario.trial):
         raise StudyError("time.cure", "the cured never have the event, so add censoring or censoring.end")
+    _check_sample_columns(scenario)
     for method in scenario.methods:
         if method.settings.model == "cox_draw" and time.law not in ("weibull", "exponential"):
             raise StudyError(f"methods.{method.label}.model", "cox_draw needs Weibull or exponential event times")
+
+
+def _check_sample_columns(scenario: Scenario) -> None:
+    has_intervals = bool(scenario.entry or scenario.changing)
+    for name, is_taken in (
+        ("entry", has_intervals or scenario.trial),
+        ("enrolled", has_intervals and scenario.trial),
+        ("id", scenario.changing),
+    ):
+        if is_taken and name in scenario.variables:
+            raise StudyError(f"covariates.{name}", "this study's data have a column of that name. Choose another")
 
 
 def _check_trial(scenario: Scenario, trial: Trial) -> None:
@@ -85,8 +100,6 @@ def _check_trial(scenario: Scenario, trial: Trial) -> None:
         raise StudyError(
             "censoring.fraction", "trial.events already sets the share censored. Give the dropout as censoring.time"
         )
-    if "entry" in scenario.variables:
-        raise StudyError("covariates.entry", "a trial's data have a column of that name. Choose another")
     for method in scenario.methods:
         if (trial.looks or trial.bounds) and not method.model.has_normal_z:
             problem = "has no normal z to hold against bounds, so it cannot be monitored at interim looks"

@@ -45,7 +45,7 @@ def split_key(dotted: str) -> Key:
     if table == "methods" and ".estimate." in rest:
         label, _, estimand = rest.partition(".estimate.")
         return table, label, "estimate", estimand
-    if table in ("methods", "covariates"):
+    if table in ("methods", "covariates", "competing"):
         name, _, last = rest.rpartition(".")
         return tuple(part for part in (table, name, last) if part)
     if not rest:

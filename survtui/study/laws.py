@@ -29,7 +29,11 @@ class Covariate(Table):
     latent: bool = setting(False, "Unobserved: it is left out of the methods' default terms.")
 
 
-class RandomCovariate(Covariate):
+class DrawnCovariate(Covariate):
+    per: str | None = setting(None, "A covariate above it. One value is drawn for each level of that, not each row.")
+
+
+class RandomCovariate(DrawnCovariate):
     count: int | None = setting(None, "Make this many: NAME1, NAME2, ...", ge=1, le=limits.COVARIATES)
     ar1: float = setting(0, "Correlation of neighbours in the block; it decays with distance.", gt=-1, lt=1)
     exchangeable: float = setting(0, "Correlation of every pair in the block.", ge=0, lt=1)
@@ -105,7 +109,7 @@ class Categorical(RandomCovariate):
             raise StudyError("p", f"must add up to 1, not {sum(self.p):g}")
 
 
-class Randomised(Covariate):
+class Randomised(DrawnCovariate):
     """1 for exactly the share p of the rows, or of each permuted block."""
 
     p: float = setting(0.5, "Share of 1s.", gt=0, lt=1)
@@ -117,10 +121,16 @@ class Randomised(Covariate):
             raise StudyError("block", f"a block of {self.block} cannot hold the share p = {self.p:g} of 1s")
 
 
+class Groups(Covariate):
+    """Consecutive rows, numbered 1, 2, ... for `per`, `strata` and `cluster`. It is never a default term."""
+
+    size: int = setting(REQUIRED, "Rows in each group.", ge=1, le=limits.ROWS)
+
+
 class Derived(Covariate):
     """Computed from the covariates above it."""
 
-    expression: Expression = setting(REQUIRED, "Its value, such as x1 * x2.")
+    expression: Expression = setting(REQUIRED, "Its value, such as x1 * x2. With the time t it changes, as t > start.")
 
 
 COVARIATE_LAWS: dict[str, type[Covariate]] = {
@@ -131,6 +141,7 @@ COVARIATE_LAWS: dict[str, type[Covariate]] = {
     "exponential": Exponential,
     "categorical": Categorical,
     "randomised": Randomised,
+    "groups": Groups,
     "derived": Derived,
 }
 
@@ -138,12 +149,16 @@ COVARIATE_LAWS: dict[str, type[Covariate]] = {
 class Time(Table):
     PER_ROW = ("cure",)
     law: str = setting(REQUIRED, "The law of the event time at risk 0.")
-    effect: Literal["ph", "aft"] = setting(
-        REQUIRED, "ph multiplies the hazard by exp(risk); aft multiplies the time by exp(-risk)."
+    effect: Literal["ph", "aft", "subdistribution"] = setting(
+        REQUIRED,
+        "ph multiplies the hazard by exp(risk); aft the time by exp(-risk); subdistribution is Fine and Gray's model.",
     )
-    risk: Expression = setting("0", "An expression; higher means earlier. Under ph it may use the time t.")
+    risk: Expression = setting("0", "An expression; higher means earlier. Except under aft it may use the time t.")
     frailty: float = setting(0, "Variance of an unobserved gamma multiplier of the hazard.", ge=0, le=20)
     cure: float = setting(0, "Share of subjects who never have the event.", ge=0, lt=1)
+    incidence: float | None = setting(
+        None, "Under subdistribution, the share that ever has this cause at risk 0.", gt=0, lt=1
+    )
 
 
 class _ScaledTime(Time):

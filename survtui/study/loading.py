@@ -47,6 +47,8 @@ class Study:
         design = {name: tables.get(name, {}) for name in SCENARIO_TABLES if name in tables or name in _ALWAYS_NAMED}
         design["data"] = {**design["data"], "file": self.source and self.source.digest}
         order = [list(design["covariates"]), list(design["methods"])]
+        if "competing" in design:
+            order.append(list(design["competing"]))
         factors = [(f.column, f.levels, [sorted(change.items()) for change in f.changes]) for f in self.factors]
         return json.dumps([self.seed, design, order, factors], sort_keys=True, default=str)
 

@@ -8,18 +8,17 @@ from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node, parse
 from survtui.errors import StudyError, at_key
 from survtui.study import plugins
-from survtui.study.binding import bind, bind_with_time
+from survtui.study.binding import bind
 from survtui.study.catalog import METRICS
 from survtui.study.consistency import check_kind_of_study, check_size, check_together
 from survtui.study.frozen import FrozenTable, frozen, used_parameters
-from survtui.study.laws import TIME_LAWS, Time
 from survtui.study.numbers import read_table
-from survtui.study.resolve_covariates import CovariateSet, read_covariates, read_parameters
+from survtui.study.resolve_causes import read_competing, read_main_cause
+from survtui.study.resolve_covariates import CovariateSet, check_usable, read_covariates, read_parameters
 from survtui.study.resolve_estimands import read_estimand
 from survtui.study.resolve_methods import read_method
 from survtui.study.scenario import ResolvedMethod, Scenario, WantedTruth
 from survtui.study.schema import SCENARIO_TABLES, Censoring, Data, Evaluate
-from survtui.study.settings import choose
 from survtui.study.source import DataSource
 from survtui.study.trial import Trial
 from survtui.text import unknown
@@ -57,9 +56,10 @@ class Resolver:
             if name in covariates.variables:
                 raise StudyError(f"parameters.{name}", "is also the name of a covariate")
 
-        time, risk = None, parse("0")
+        time, risk, entry = None, parse("0"), None
         if simulated:
-            time, risk = read(_time, tables["time"], covariates)
+            _, time, risk = read(read_main_cause, tables["time"], covariates)
+            entry = _entry(data, parameters, covariates)
         censoring, censoring_risk = read(_censoring, tables["censoring"], covariates)
         trial = read(_trial, tables["trial"]) if "trial" in given else None
         evaluate = read(_evaluate, tables["evaluate"])
@@ -89,6 +89,8 @@ class Resolver:
             variables=covariates.variables,
             time=time,
             risk=risk,
+            competing=read(read_competing, tables["competing"], covariates),
+            entry=entry,
             censoring=censoring,
             censoring_risk=censoring_risk,
             trial=trial,
@@ -115,19 +117,21 @@ def _covariates(table: FrozenTable, parameters: dict[str, float], cohort: "Cohor
     return read_covariates(table, parameters, cohort.variables if cohort else {})
 
 
-def _time(table: FrozenTable, parameters: dict[str, float], covariates: CovariateSet) -> tuple[Time, Node]:
-    law = choose(TIME_LAWS, table, "law", "time")
-    time = read_table(TIME_LAWS[law], {**table, "law": law}, "time", parameters, covariates.variables)
-    with at_key("time.risk"):
-        if time.effect == "ph":
-            return time, bind_with_time(time.risk, parameters, covariates.variables)
-        return time, bind(time.risk, parameters, covariates.variables)
+def _entry(data: Data, parameters: dict[str, float], covariates: CovariateSet) -> Node | None:
+    if data.entry is None:
+        return None
+    with at_key("data.entry"):
+        entry = bind(str(data.entry), parameters, covariates.variables)
+        check_usable(entry, covariates.blocks)
+    return entry
 
 
 def _censoring(table: FrozenTable, parameters: dict[str, float], covariates: CovariateSet) -> tuple[Censoring, Node]:
     censoring = read_table(Censoring, table, "censoring", parameters)
     with at_key("censoring.risk"):
-        return censoring, bind(censoring.risk, parameters, covariates.variables)
+        risk = bind(censoring.risk, parameters, covariates.variables)
+        check_usable(risk, covariates.blocks)
+    return censoring, risk
 
 
 def _trial(table: FrozenTable, parameters: dict[str, float]) -> Trial:

@@ -8,13 +8,14 @@ from typing import Any
 
 from survtui import limits
 from survtui.core.design import Term, Variables, plain_terms
-from survtui.core.expressions import IDENTIFIER, parse
+from survtui.core.expressions import IDENTIFIER, Node, parse
+from survtui.core.jumps import OBSERVED_TIME, TIME
 from survtui.errors import InputError, StudyError, at_key
-from survtui.study.binding import TIME, bind
-from survtui.study.laws import COVARIATE_LAWS, Bernoulli, Categorical, Derived, Randomised
-from survtui.study.numbers import number_of, read_table
+from survtui.study.binding import bind, replaced
+from survtui.study.laws import COVARIATE_LAWS, Bernoulli, Categorical, Derived, DrawnCovariate, Groups, Randomised
+from survtui.study.numbers import number_of, per_row_parts, read_table
 from survtui.study.scenario import CovariateBlock
-from survtui.study.settings import choose
+from survtui.study.settings import Table, choose
 from survtui.text import unknown
 
 _SAMPLE_COLUMNS = ("time", "event", "latent_time", "split")
@@ -29,8 +30,43 @@ class CovariateSet:
 
     @cached_property
     def default_terms(self) -> tuple[Term, ...]:
-        latent = {name for block in self.blocks if block.settings.latent for name in block.names}
-        return plain_terms({name: levels for name, levels in self.variables.items() if name not in latent})
+        hidden = [block for block in self.blocks if block.settings.latent or isinstance(block.settings, Groups)]
+        left_out = {name for block in hidden for name in block.names}
+        terms = plain_terms({name: levels for name, levels in self.variables.items() if name not in left_out})
+        return tuple(term._replace(expression=self.inlined(term.expression)) for term in terms)
+
+    @cached_property
+    def _changing(self) -> dict[Node, Node]:
+        return {Node("name", b.key): b.expression for b in self.blocks if b.expression and b.is_changing}
+
+    def inlined(self, expression: Node) -> Node:
+        """With the expression of each covariate that changes with time in place of its name."""
+        return replaced(expression, self._changing)
+
+
+def bind_term(text: str, parameters: dict[str, float], covariates: CovariateSet) -> Node:
+    """A method's expression, which may use the time t, the observed time, and covariates that change."""
+    return covariates.inlined(bind(text, parameters, {TIME: None, OBSERVED_TIME: None, **covariates.variables}))
+
+
+def check_usable(expression: Node, blocks: Sequence[CovariateBlock], may_change: bool = False) -> None:
+    """Refuse the covariates that have no meaning in an expression of the mechanism."""
+    names = expression.names()
+    if not names:
+        return
+    for block in blocks:
+        if block.key in names and isinstance(block.settings, Groups):
+            raise InputError(f'{block.key} only labels the groups. Draw their effects with per = "{block.key}"')
+        if block.key in names and block.is_changing and not may_change:
+            raise InputError(f"{block.key} changes with time, but one value for each row is needed here")
+
+
+def check_row_settings(table: Table, where: str, blocks: Sequence[CovariateBlock]) -> None:
+    """`check_usable` for each of the table's numbers that depends on covariates."""
+    for key in table.PER_ROW:
+        for part in per_row_parts(getattr(table, key)):
+            with at_key(f"{where}.{key}"):
+                check_usable(part.expression, blocks)
 
 
 def _check_name(name: str, where: str) -> None:
@@ -80,7 +116,11 @@ def check_strata(names: list[str], variables: Variables, blocks: Sequence[Covari
         if name not in variables:
             raise InputError(unknown("covariate", name, variables))
         for block in blocks:
-            if name in block.names and not isinstance(block.settings, Bernoulli | Categorical | Derived | Randomised):
+            if name not in block.names:
+                continue
+            if block.is_changing:
+                raise InputError(f"{name} changes with time, but one level for each row is needed here")
+            if not isinstance(block.settings, Bernoulli | Categorical | Derived | Groups | Randomised):
                 raise InputError(f'{name} is continuous. Derive levels from it, as in {{ expression = "{name} > 0" }}')
 
 
@@ -104,7 +144,37 @@ def _block(
     if isinstance(settings, Randomised):
         with at_key(f"{where}.by"):
             check_strata(settings.by, above, blocks)
-    if not isinstance(settings, Derived):
-        return CovariateBlock(name, settings, names, None)
-    with at_key(f"{where}.expression"):
-        return CovariateBlock(name, settings, names, bind(settings.expression, parameters, above))
+    check_row_settings(settings, where, blocks)
+    if isinstance(settings, Derived):
+        with at_key(f"{where}.expression"):
+            expression = bind(settings.expression, parameters, {TIME: None, **above})
+            check_usable(expression, blocks, may_change=True)
+        expression = CovariateSet(tuple(blocks), above).inlined(expression)
+        return CovariateBlock(name, settings, names, expression, TIME in expression.names() and TIME not in above)
+    block = CovariateBlock(name, settings, names, None)
+    if isinstance(settings, DrawnCovariate) and settings.per is not None:
+        with at_key(f"{where}.per"):
+            _check_per(block, settings.per, above, blocks)
+    return block
+
+
+def _check_per(block: CovariateBlock, per: str, above: Variables, blocks: Sequence[CovariateBlock]) -> None:
+    check_strata([per], above, blocks)
+    by_name = {name: other for other in blocks for name in other.names}
+    for parent in sorted(block.parents()):
+        if not _is_constant_within(parent, per, by_name):
+            raise InputError(f"there is one value for each {per}, so it cannot depend on {parent}, which varies in one")
+
+
+def _is_constant_within(name: str, per: str, blocks: dict[str, CovariateBlock]) -> bool:
+    if name == per:
+        return True
+    if name not in blocks:
+        return False
+    block = blocks[name]
+    if block.expression:
+        return all(_is_constant_within(parent, per, blocks) for parent in block.parents())
+    if isinstance(block.settings, DrawnCovariate):
+        return block.settings.per is not None and _is_constant_within(block.settings.per, per, blocks)
+    inner = blocks[per].settings if per in blocks else None
+    return isinstance(block.settings, Groups) and isinstance(inner, Groups) and block.settings.size % inner.size == 0

@@ -8,6 +8,8 @@ from survtui.core.design import Term, Variables
 from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node
 from survtui.core.features import NO_FEATURES, Feature
+from survtui.core.jumps import TIME
+from survtui.study.binding import replaced
 from survtui.study.catalog import Method, Model
 from survtui.study.laws import Covariate, Randomised, Time
 from survtui.study.numbers import covariates_in
@@ -23,14 +25,25 @@ class CovariateBlock(NamedTuple):
     settings: Covariate
     names: tuple[str, ...]
     expression: Node | None
+    is_changing: bool = False  # its expression uses t, and stands in its place wherever it is named
 
     def parents(self) -> set[str]:
         """The covariates that its own are made from."""
+        if self.expression and self.is_changing:
+            return self.expression.names() - {TIME}
         if self.expression:
             return self.expression.names()
         if isinstance(self.settings, Randomised):
             return set(self.settings.by)
         return covariates_in(self.settings)
+
+
+class Cause(NamedTuple):
+    """How one kind of event is generated."""
+
+    key: str  # of its table: time, or competing.NAME
+    settings: Time
+    risk: Node
 
 
 class WantedTruth(NamedTuple):
@@ -77,6 +90,8 @@ class Scenario:
     variables: Variables
     time: Time | None  # None when the outcomes are the file's own
     risk: Node
+    competing: tuple[Cause, ...]
+    entry: Node | None  # of simulated rows
     censoring: Censoring
     censoring_risk: Node
     trial: Trial | None
@@ -87,22 +102,50 @@ class Scenario:
     @property
     def causes(self) -> tuple[str, ...]:
         """The names of the competing causes, whose codes are 2, 3, ..."""
-        return ()
+        return tuple(cause.key.removeprefix("competing.") for cause in self.competing)
 
     @property
     def features(self) -> Feature:
         """Of the scenario's data, before any method's own steps."""
-        return NO_FEATURES
+        features = NO_FEATURES
+        if self.entry:
+            features |= Feature.ENTRY
+        if self.causes:
+            features |= Feature.COMPETING
+        return features
+
+    @property
+    def simulated_causes(self) -> tuple[Cause, ...]:
+        """The main cause, and then the competing ones."""
+        if self.time is None:
+            return ()
+        return (Cause("time", self.time, self.risk), *self.competing)
+
+    @property
+    def changing(self) -> dict[str, Node]:
+        """The expression of each covariate that changes with time."""
+        return {block.key: block.expression for block in self.blocks if block.expression and block.is_changing}
+
+    def with_changing_named(self, expression: Node) -> Node:
+        """With the names of changing covariates back in place of their expressions."""
+        return replaced(expression, {node: Node("name", name) for name, node in self.changing.items()})
+
+    def covariates_of(self, cause: Cause) -> set[str]:
+        """Those that the cause's time depends on directly."""
+        return {name for name in cause.risk.names() | covariates_in(cause.settings) if name in self.variables}
 
     def event_covariates(self) -> set[str]:
-        """Those that the event time depends on directly."""
+        """Those that the main cause's time depends on directly."""
         if self.time is None:
             return set()
-        return {name for name in self.risk.names() | covariates_in(self.time) if name in self.variables}
+        return self.covariates_of(self.simulated_causes[0])
 
     def outcome_covariates(self) -> set[str]:
-        """Those that the event time or the censoring time depends on directly."""
-        return self.event_covariates() | self.censoring_risk.names()
+        """Those that any cause, the censoring time or the entry depends on directly."""
+        names = self.censoring_risk.names().union(*map(self.covariates_of, self.simulated_causes))
+        if self.entry:
+            names |= self.entry.names()
+        return names
 
     @property
     def has_dependent_censoring(self) -> bool:

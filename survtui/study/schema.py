@@ -10,7 +10,7 @@ from survtui.study.settings import REQUIRED, Expression, Table, setting
 
 FORMAT = 1
 AUTO = "auto"
-SCENARIO_TABLES = ("parameters", "data", "covariates", "time", "censoring", "trial", "methods", "evaluate")
+SCENARIO_TABLES = ("parameters", "data", "covariates", "time", "competing", "censoring", "trial", "methods", "evaluate")
 TABLES = (*SCENARIO_TABLES, "vary", "published")
 
 
@@ -29,6 +29,9 @@ class Data(Table):
         "Rows to score predictions on: a share of n (by default 0.25), or a whole number of further rows.",
         ge=0,
         le=limits.ROWS,
+    )
+    entry: str | float | None = setting(
+        None, "Delayed entry: an expression for the time at which a row comes under observation, or the file's column."
     )
     file: str | None = setting(None, "A data file, relative to the study file, or example:NAME.")
     time: str | None = setting(None, "The file's time column.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from survtui.core.jumps import OBSERVED_TIME, TIME
 from survtui.study.scenario import Scenario
 
 
@@ -9,7 +10,8 @@ class Support:
     """Sets of covariates are compared by what they are made of."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._origins: dict[str, frozenset[str]] = {}
+        times = {TIME, OBSERVED_TIME} - set(scenario.variables)
+        self._origins: dict[str, frozenset[str]] = dict.fromkeys(times, frozenset())
         for block in scenario.blocks:
             origins = self.behind(block.parents()) if block.expression else frozenset()
             # No method can keep a latent covariate, and one made of latent ones stands for itself.
