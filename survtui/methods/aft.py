@@ -8,6 +8,7 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.core import baselines
 from survtui.core.caching import once
+from survtui.core.data import Index
 from survtui.core.design import Design
 from survtui.core.estimates import Estimand, Estimate
 from survtui.core.fits import INTERCEPT, Context, FitSummary, Likelihood, Mechanism
@@ -15,6 +16,7 @@ from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
 from survtui.methods.convergence import dropped_error, require_settled
 from survtui.methods.curves import CurveFit
+from survtui.methods.sandwich import independent_units, needs_sandwich
 from survtui.numerics import aft_likelihood as kernels
 from survtui.numerics import newton
 from survtui.numerics.linear import linear_predictor
@@ -22,6 +24,8 @@ from survtui.study.catalog import Method
 from survtui.text import count, rounded
 
 _COLLAPSED = 1e6  # the spread of log time over the scale, past which the derivatives are rounding noise
+_CLIMBS = 3  # with entry times the way to the maximum can be a long, curved ridge
+_UNWEIGHTED = np.empty(0)
 _PROPORTIONAL = ("weibull", "exponential")
 _KERNELS = {
     "weibull": kernels.fit_extreme_value,
@@ -32,15 +36,19 @@ _KERNELS = {
 }
 
 
-def _rows_with_log_time(train: Rows, law: str) -> tuple[Array, Array, Array]:
-    """Standardised covariates, log times and events, without the rows that are censored at time zero."""
-    x, log_time, event = train.standardised.x, train.data.log_time, train.data.timeline.event
-    if log_time[-1] > -np.inf:
-        return x, log_time, event
-    kept = np.isfinite(log_time)
-    if event[~kept].any():
+def _rows_with_log_time(train: Rows, law: str) -> Index:
+    """Their places in the timeline. Those that are censored at time zero, or have no weight, say nothing."""
+    data = train.data
+    if data.weight is None and data.log_time[-1] > -np.inf:
+        return slice(None)
+    kept, is_event = np.isfinite(data.log_time), data.timeline.event > 0
+    if is_event[~kept].any():
         raise UnfitData("time_zero", f"an event at time zero has no log time, so {law} cannot fit it")
-    return np.ascontiguousarray(x[:, kept]), log_time[kept], event[kept]
+    if data.weight is not None:
+        kept &= data.weight[data.timeline.order] > 0
+        if not is_event[kept].any():
+            raise UnfitData("no_events", "every event has a weight of 0, so there is nothing to estimate")
+    return kept
 
 
 class AftFit(CurveFit):
@@ -51,23 +59,34 @@ class AftFit(CurveFit):
         train.require_identifiable()
         self.law = law
         _, self.centre, self._spread = train.standardised
-        x, log_time, event = _rows_with_log_time(train, law)
-        self._rows_used = len(event)
+        data, kept = train.data, _rows_with_log_time(train, law)
+        x, log_time = np.ascontiguousarray(train.standardised.x[:, kept]), data.log_time[kept]
+        event, rows = data.timeline.event[kept], data.timeline.order[kept]
         self._inverse_scale = last = len(x) + 1  # a position in theta
         z = np.empty((last + 1, len(event)))
         self._mean, self._unit, events, event_log_times = kernels.fill_design(x, log_time, event, z)
-
         theta, self._states = self._start(z, events)
+
+        weight, mean_weight = _UNWEIGHTED, 1.0
+        if data.weight is not None:
+            mean_weight = float(data.weight[rows].mean())  # Newton's tolerances suit weights of about 1
+            weight = data.weight[rows] / mean_weight
+            events, event_log_times = float(weight @ event), float((weight * event) @ log_time)
         self._covariance = np.zeros((len(theta), len(theta)))
-        problem = kernels.AftProblem(z, event, events, np.empty((4, len(event))))
+        problem = kernels.AftProblem(z, event, weight, events, np.empty((5, len(event))))
         _, value = _KERNELS[law](problem, theta, self._states, self._covariance)
+        if data.entry is not None and data.entry.any():
+            problem, rows = self._with_entry(problem, rows)
+            value = self._climb_with_entry(problem, theta)
         if self._states[-1] == newton.INFINITE or theta[last] > _COLLAPSED:
             collapse = "shape runs to infinity" if law == "gamma" else "scale collapses to 0"
             raise Failure("infinite", f"the {collapse}, so there is no finite fit: the events are too few or alike")
         require_settled(self._states, lambda: [INTERCEPT, *self.design.columns])
 
         self._theta = theta
-        self.loglik = value - events * math.log(self._unit) - event_log_times
+        if needs_sandwich(data):
+            self._covariance = self._sandwich(problem, rows)
+        self.loglik = mean_weight * (value - events * math.log(self._unit) - event_log_times)
         self.scale = self._unit / float(theta[last])
         self.shape = math.exp(theta[-1]) if law == "gamma" else None
         self.coef = theta[1:last] * -self.scale / self._spread
@@ -84,6 +103,42 @@ class AftFit(CurveFit):
         if self.law in ("weibull", "exponential", "gamma"):  # the intercept that is best when beta = 0
             theta[0] = math.log(events) - kernels.log_sum_exp(z[last], theta[last])
         return theta, states
+
+    def _with_entry(self, problem: kernels.AftProblem, rows: Array) -> tuple[kernels.AftProblem, Array]:
+        """With a further column for each late entry, and the row of the data that each column comes from."""
+        assert self.trained_on.entry is not None
+        entry = self.trained_on.entry[rows]
+        late = np.flatnonzero(entry > 0)
+        z = np.ascontiguousarray(np.hstack([problem.z, problem.z[:, late]]))
+        z[-1, len(rows) :] = (np.log(entry[late]) - self._mean) / self._unit
+        weight = problem.weight if len(problem.weight) else np.ones(len(rows))
+        event, weight = np.append(problem.event, np.zeros(len(late))), np.append(weight, -weight[late])
+        work = np.empty((len(problem.work), len(event)))
+        return kernels.AftProblem(z, event, weight, problem.events, work), np.append(rows, rows[late])
+
+    def _climb_with_entry(self, problem: kernels.AftProblem, theta: Array) -> float:
+        """From the fit that ignores entry, which is concave, and so has found the columns to drop."""
+        if (self._states >= newton.INFINITE).any():
+            return math.nan
+        before = self._states.copy()
+        for _ in range(_CLIMBS):
+            self._states[:], self._covariance[:] = before, 0
+            _, value = _KERNELS[self.law](problem, theta, self._states, self._covariance)
+            if (self._states == before).all():
+                return value
+        if self._states[0] == newton.INFINITE:
+            raise Failure("infinite", f"with entry times the {self.law} likelihood has no maximum: try another law")
+        return value
+
+    def _sandwich(self, problem: kernels.AftProblem, rows: Array) -> Array:
+        scores, last = problem.z * problem.work[kernels.SLOPE], self._inverse_scale
+        scores[last] += problem.event * (problem.weight if len(problem.weight) else 1) / self._theta[last]
+        if self.law == "gamma":
+            scores = np.vstack([scores, problem.work[kernels.SHAPE_SLOPE]])
+        if (units := independent_units(self.trained_on)) is not None:
+            rows = units[rows]
+        influence = self._covariance @ np.array([np.bincount(rows, own) for own in scores])
+        return influence @ influence.T
 
     @once
     def _location(self) -> float:
@@ -155,11 +210,11 @@ class AftFit(CurveFit):
         if self.shape:
             figures, details["shape"] = {"Shape": f"{self.shape:.6g}"}, self.shape
         notices = []
-        if left_out := len(self.trained_on) - self._rows_used:
+        if left_out := int(np.count_nonzero(self.trained_on.time == 0)):
             notices.append(f"Left out {count(left_out, 'row')} censored at time zero.")
         parameters = int(np.count_nonzero(self._states == newton.ESTIMATED))
         return FitSummary(
-            rows=self._rows_used,
+            rows=len(self.trained_on) - left_out,
             coefficients={INTERCEPT: self._coefficients[0], **effects},
             coefficient_scale="log time",
             log_ratios=log_ratios,

@@ -3,6 +3,7 @@
 The rows of `z` are ones, the covariates and log time, and the residual is theta @ z. So theta is
 (-beta, 1) / sigma, in which the Weibull, log-normal and log-logistic likelihoods are concave.
 A law gives a row's log density or log survival, its slope, and its negative curvature.
+Dividing by the survival to an entry time is the same as a row censored at that time, with a negative weight.
 """
 
 import math
@@ -19,6 +20,7 @@ _Terms = tuple[float, float, float]
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 _SHAPE_STEP = 3e-4
 _LARGEST_LOG_SHAPE = 16.0
+SLOPE, SHAPE_SLOPE = 1, 4  # the rows of `work` that a fit leaves its weighted scores in
 
 
 class AftProblem(NamedTuple):
@@ -26,8 +28,9 @@ class AftProblem(NamedTuple):
 
     z: Array
     event: Array
-    events: float
-    work: Array  # rows for the residual, slope, curvature and mixed derivative
+    weight: Array  # empty if every row counts once
+    events: float  # weighted
+    work: Array  # rows for the residual, slope, curvature, mixed derivative and slope in the log shape
 
 
 @scalar
@@ -92,7 +95,7 @@ def _log_gamma(u: float, x: float, event: float, shape: float, log_gamma_of_shap
 @inner
 def _add_regression(problem: AftProblem, theta: Array, gradient: Array, information: Array) -> float:
     """From the rows' slopes and curvatures to theta's, with the Jacobian of the scale."""
-    z, _, events, work = problem
+    z, _, _, events, work = problem
     last = len(z) - 1
     add_products(z, int64(0), work[1], gradient)
     add_gram(z, work[2], work[0], information)
@@ -101,16 +104,29 @@ def _add_regression(problem: AftProblem, theta: Array, gradient: Array, informat
     return events * math.log(theta[last]) if theta[last] > 0 else -math.inf
 
 
+@inner
+def _weigh(weight: Array, terms: Array, slope: Array, curvature: Array) -> float:
+    value = 0.0
+    for i in range(len(weight)):
+        value += weight[i] * terms[i]
+        slope[i] *= weight[i]
+        curvature[i] *= weight[i]
+    return value
+
+
 def _with_free_scale(law: Callable[[float, float], _Terms]) -> Callable[..., float]:
     @inner
     def derivatives(problem: AftProblem, theta: Array, gradient: Array, information: Array) -> float:
-        z, event, _, work = problem
+        z, event, weight, _, work = problem
         residual, slope, curvature = work[0], work[1], work[2]
         combine(z, theta, residual)
         value = 0.0
         for i in range(len(event)):
             term, slope[i], curvature[i] = law(residual[i], event[i])
+            residual[i] = term
             value += term
+        if len(weight):
+            value = _weigh(weight, residual, slope, curvature)
         return value + _add_regression(problem, theta, gradient, information)
 
     return derivatives
@@ -119,7 +135,7 @@ def _with_free_scale(law: Callable[[float, float], _Terms]) -> Callable[..., flo
 @inner
 def _with_free_shape(problem: AftProblem, theta: Array, gradient: Array, information: Array) -> float:
     """The gamma model. Its last parameter is log shape, whose derivatives are central differences."""
-    z, event, _, work = problem
+    z, event, weight, _, work = problem
     residual, slope, curvature, mixed = work[0], work[1], work[2], work[3]
     last, h = len(z), _SHAPE_STEP
     centre = theta[last]
@@ -135,10 +151,14 @@ def _with_free_shape(problem: AftProblem, theta: Array, gradient: Array, informa
         term, slope[i], curvature[i] = _log_gamma(u, x, event[i], mid, gamma_mid)
         below, slope_below, _ = _log_gamma(u - h, x * math.exp(-h), event[i], low, gamma_low)
         above, slope_above, _ = _log_gamma(u + h, x * math.exp(h), event[i], high, gamma_high)
-        value += term
-        gradient[last] += (above - below) / (2 * h)
-        information[last, last] += (2 * term - above - below) / (h * h)
-        mixed[i] = (slope_below - slope_above) / (2 * h)
+        own = weight[i] if len(weight) else 1.0
+        value += own * term
+        slope[i] *= own
+        curvature[i] *= own
+        work[SHAPE_SLOPE, i] = own * (above - below) / (2 * h)
+        gradient[last] += work[SHAPE_SLOPE, i]
+        information[last, last] += own * (2 * term - above - below) / (h * h)
+        mixed[i] = own * (slope_below - slope_above) / (2 * h)
     add_products(z, int64(0), mixed, information[last])
     return value + _add_regression(problem, theta, gradient, information)
 
@@ -149,25 +169,33 @@ _maximise_logistic = maximiser(_with_free_scale(_logistic))
 _maximise_log_gamma = maximiser(_with_free_shape)
 
 
+@inner
+def _droppable(problem: AftProblem) -> int:
+    """With entry times the information can be indefinite, which is then no sign of a collinear column."""
+    if len(problem.weight) and problem.weight[-1] < 0:
+        return 0
+    return len(problem.z) - 1
+
+
 # One kernel for each law, so that a study compiles only those that it uses.
 @kernel
 def fit_extreme_value(problem: AftProblem, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
-    return _maximise_extreme_value(problem, theta, states, len(problem.z) - 1, PRECISE, covariance)
+    return _maximise_extreme_value(problem, theta, states, _droppable(problem), PRECISE, covariance)
 
 
 @kernel
 def fit_normal(problem: AftProblem, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
-    return _maximise_normal(problem, theta, states, len(problem.z) - 1, PRECISE, covariance)
+    return _maximise_normal(problem, theta, states, _droppable(problem), PRECISE, covariance)
 
 
 @kernel
 def fit_logistic(problem: AftProblem, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
-    return _maximise_logistic(problem, theta, states, len(problem.z) - 1, PRECISE, covariance)
+    return _maximise_logistic(problem, theta, states, _droppable(problem), PRECISE, covariance)
 
 
 @kernel
 def fit_log_gamma(problem: AftProblem, theta: Array, states: Array, covariance: Array) -> tuple[float, float]:
-    return _maximise_log_gamma(problem, theta, states, len(problem.z) - 1, PRECISE, covariance)
+    return _maximise_log_gamma(problem, theta, states, _droppable(problem), PRECISE, covariance)
 
 
 @kernel
