@@ -22,13 +22,15 @@ def brier_scores(prediction: Prediction, times: Array) -> Array:
     for part, rows in prediction.rows.in_slices():
         key = ("brier", len(times), part.start)
         if key not in held_out.shared:
-            alive = held_out.test.time[part, None] > times
-            weights = np.where(alive, control_weights, held_out.event_weights[part, None])
+            spared = held_out.test.time[part, None] > times
+            weights = np.where(spared, control_weights, held_out.ending_weights[part, None])
+            if held_out.test.cause is not None:
+                spared |= held_out.test.competed[part, None]
             if part.start is None:  # keeping every slice of a large test set would cost more than it saves
-                held_out.shared[key] = alive, weights
+                held_out.shared[key] = spared, weights
         else:
-            alive, weights = held_out.shared[key]
-        errors = prediction.fit.survival(rows, times) - alive
+            spared, weights = held_out.shared[key]
+        errors = prediction.fit.survival(rows, times) - spared
         totals += np.einsum("it,it,it->t", errors, errors, weights)
     return totals / len(held_out.test.time)
 

@@ -13,15 +13,14 @@ from survtui.numerics.binary import BinaryProblem, fit_complementary_log_log
 def calibration_slope(prediction: Prediction) -> float:
     """Only the event by the horizon is modelled, so the true model has slope 1 whatever its hazards do."""
     held_out = prediction.held_out
-    is_control = held_out.controls
+    weights = held_out.horizon_weights
     held_out.require_cases()
-    weights = np.where(is_control, held_out.control_weights(np.array([held_out.horizon])), held_out.event_weights)
     is_known = weights > 0
     predictor = prediction.fit.log_cumulative_hazard(prediction.rows, held_out.horizon)[is_known]
     if not np.ptp(predictor) > 0:
         raise Failure("constant", "every test row has the same prediction, so there is no slope")
 
-    weights, is_case, spread = weights[is_known], ~is_control[is_known], predictor.std()
+    weights, is_case, spread = weights[is_known], held_out.event_weights[is_known] > 0, predictor.std()
     x = np.array([np.ones(len(weights)), (predictor - predictor.mean()) / spread])
     case_share = weights[is_case].sum() / weights.sum()
     beta, states = np.array([math.log(-math.log1p(-case_share)), 0.0]), np.zeros(2, np.int64)

@@ -7,7 +7,7 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.errors import Failure
 from survtui.evaluate.scoring import Prediction
-from survtui.numerics.ranks import placement_variance, placements
+from survtui.numerics.ranks import dense_ranks, placement_variance, placements
 
 
 def auc_median(prediction: Prediction) -> float:
@@ -48,13 +48,18 @@ def delong_notices(placements_by_name: dict[str, Array]) -> list[str]:
 
 
 def auc_t(prediction: Prediction) -> float:
-    """Every control has the same weight, so this is a weighted mean of the cases' placements."""
+    """A weighted mean of the cases' placements. Without competing causes, every control has the same weight."""
     held_out = prediction.held_out
     controls, weights = held_out.controls, held_out.event_weights
     held_out.require_cases()
     prediction = prediction.between(held_out.horizon, held_out.horizon)
-    values = np.empty(len(weights))
-    placements(prediction.risk, prediction.rising, ~controls, values)
+    if held_out.test.cause is None:
+        values = np.empty(len(weights))
+        placements(prediction.risk, prediction.rising, ~controls, values)
+    else:
+        ranks = dense_ranks(prediction.risk, prediction.rising)
+        at_rank = np.bincount(ranks, held_out.horizon_weights - weights)
+        values = (at_rank.cumsum() - at_rank / 2)[ranks] / at_rank.sum()
     return float((values * weights).sum() / weights.sum())
 
 

@@ -56,14 +56,27 @@ class HeldOut:
         return Curve(self.train, of_censoring=True)
 
     @once
-    def event_weights(self) -> Array:
-        """The inverse probability of not being censored, for the rows with an event by the horizon. Others have 0."""
+    def ending_weights(self) -> Array:
+        """The inverse probability of not being censored, for rows with any event by the horizon. Others have 0."""
         # Merged times, so that an event and a censoring that are nearly tied count as tied here too.
         order, time, event, _ = self.test.timeline
-        cases = (event > 0) & (time <= self.horizon)
+        has_ended = event > 0
+        if self.test.cause is not None:
+            has_ended |= self.test.competed[order]
+        has_ended &= time <= self.horizon
         weights = np.zeros(len(time))
-        weights[order[cases]] = _inverse(self._censoring.just_before(time[cases]))
+        weights[order[has_ended]] = _inverse(self._censoring.just_before(time[has_ended]))
         return weights
+
+    @once
+    def event_weights(self) -> Array:
+        """The same for the cases alone: the events of the studied cause."""
+        return self.ending_weights * self.test.event
+
+    @once
+    def horizon_weights(self) -> Array:
+        """The same for every row whose state at the horizon is known."""
+        return np.where(self.controls, self.control_weights(np.array([self.horizon])), self.ending_weights)
 
     @once
     def controls(self) -> Array:
@@ -127,10 +140,12 @@ class Prediction:
 def score_with_plugin(function: Callable[..., float], wanted: tuple[str, ...], prediction: Prediction) -> float:
     from survtui.methods.watching import watched
 
-    held_out = prediction.held_out
+    held_out, test = prediction.held_out, prediction.held_out.test
     arguments: dict[str, Callable[[], Any]] = {
-        "time": held_out.test.time.copy,
-        "event": held_out.test.event.copy,
+        "time": test.time.copy,
+        "event": test.event.copy,
+        "cause": lambda: (test.event if test.cause is None else test.cause).astype(int),
+        "entry": lambda: np.zeros(len(test)) if test.entry is None else test.entry.copy(),
         "risk": lambda: prediction.risk.copy(),
         "survival": lambda: prediction.fit.survival(prediction.rows, np.array([held_out.horizon]))[:, 0].copy(),
         "horizon": lambda: held_out.horizon,

@@ -192,7 +192,12 @@ _ALL_BUT_STRATA = ~Feature.STRATA
 MODELS: dict[str, Model] = {
     "cox": Model("Cox regression by partial likelihood.", "methods.cox:fit", _REGRESSION, Cox, _HAZARD_RATIO),
     "weibull": Model(
-        "Weibull regression by maximum likelihood.", "methods.aft:fit", _REGRESSION, Method, _HAZARD_RATIO + _TIME_RATIO
+        "Weibull regression by maximum likelihood.",
+        "methods.aft:fit",
+        _REGRESSION,
+        Method,
+        _HAZARD_RATIO + _TIME_RATIO,
+        handles=_ALL_BUT_STRATA,
     ),
     "exponential": Model(
         "Exponential regression by maximum likelihood.",
@@ -200,14 +205,32 @@ MODELS: dict[str, Model] = {
         _REGRESSION,
         Method,
         _HAZARD_RATIO + _TIME_RATIO,
+        handles=_ALL_BUT_STRATA,
     ),
     "lognormal": Model(
-        "Log-normal accelerated failure time regression.", "methods.aft:fit", _REGRESSION, Method, _TIME_RATIO
+        "Log-normal accelerated failure time regression.",
+        "methods.aft:fit",
+        _REGRESSION,
+        Method,
+        _TIME_RATIO,
+        handles=_ALL_BUT_STRATA,
     ),
     "loglogistic": Model(
-        "Log-logistic accelerated failure time regression.", "methods.aft:fit", _REGRESSION, Method, _TIME_RATIO
+        "Log-logistic accelerated failure time regression.",
+        "methods.aft:fit",
+        _REGRESSION,
+        Method,
+        _TIME_RATIO,
+        handles=_ALL_BUT_STRATA,
     ),
-    "gamma": Model("Gamma accelerated failure time regression.", "methods.aft:fit", _REGRESSION, Method, _TIME_RATIO),
+    "gamma": Model(
+        "Gamma accelerated failure time regression.",
+        "methods.aft:fit",
+        _REGRESSION,
+        Method,
+        _TIME_RATIO,
+        handles=_ALL_BUT_STRATA,
+    ),
     "sparse_cox": Model(
         "Best-subset Cox regression.", "methods.sparse:fit", _REGRESSION | Output.SELECTION, SparseCox, _HAZARD_RATIO
     ),
@@ -292,6 +315,7 @@ METRICS: dict[str, Metric] = {
         "Harrell's C",
         Output.RISK,
         "high",
+        handles=_ALL_BUT_STRATA,
     ),
     "auc_median": Metric(
         "ROC area for an event by the median time. It reads uncensored times, which only a simulation has.",
@@ -300,6 +324,7 @@ METRICS: dict[str, Metric] = {
         Output.RISK,
         "high",
         needs_truth=True,
+        handles=Feature.CLUSTERS,
     ),
     "uno_c": Metric(
         "Concordance for events up to the horizon, weighted for censoring.",
@@ -309,6 +334,7 @@ METRICS: dict[str, Metric] = {
         "high",
         timed=True,
         weighted=True,
+        handles=Feature.COMPETING | Feature.CLUSTERS,
     ),
     "auc_t": Metric(
         "ROC area for an event by the horizon, weighted for censoring.",
@@ -318,6 +344,7 @@ METRICS: dict[str, Metric] = {
         "high",
         timed=True,
         weighted=True,
+        handles=Feature.COMPETING | Feature.CLUSTERS,
     ),
     "brier": Metric(
         "Squared error of the predicted survival at the horizon, weighted for censoring.",
@@ -327,6 +354,7 @@ METRICS: dict[str, Metric] = {
         "low",
         timed=True,
         weighted=True,
+        handles=Feature.COMPETING | Feature.CLUSTERS | Feature.STRATA,
     ),
     "ibs": Metric(
         "The Brier score averaged over the times up to the horizon.",
@@ -336,6 +364,7 @@ METRICS: dict[str, Metric] = {
         "low",
         timed=True,
         weighted=True,
+        handles=Feature.COMPETING | Feature.CLUSTERS | Feature.STRATA,
     ),
     "calibration_slope": Metric(
         "Slope of the event by the horizon on the prediction, both as log(-log). Below 1 means overfitting.",
@@ -345,6 +374,7 @@ METRICS: dict[str, Metric] = {
         "one",
         timed=True,
         weighted=True,
+        handles=Feature.COMPETING | Feature.CLUSTERS,
     ),
     "survival_error": Metric(
         "Squared distance from the true survival curve, averaged over the times up to the horizon.",
@@ -354,6 +384,7 @@ METRICS: dict[str, Metric] = {
         "low",
         needs_truth=True,
         timed=True,
+        handles=Feature.COMPETING | Feature.CLUSTERS | Feature.STRATA | Feature.ENTRY,
     ),
     "rmse": Metric(
         "Root mean squared error of predicted against observed log time, censored or not.",
@@ -362,6 +393,7 @@ METRICS: dict[str, Metric] = {
         Output.TIME,
         "low",
         reads_censored_times=True,
+        handles=Feature.CLUSTERS,
     ),
     "exact_support": Metric(
         "1 if the model keeps exactly the covariates that matter.",
