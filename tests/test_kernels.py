@@ -9,6 +9,7 @@ from support import outcomes
 
 from survtui.numerics import elementary, network
 from survtui.numerics.partial_likelihood import WORK_ROWS, cox_problem, local_model
+from survtui.numerics.risk_sets import RiskSets
 
 
 def applied(function, values):
@@ -41,11 +42,11 @@ def test_partial_likelihood_and_its_derivatives(seed):
     rng = np.random.default_rng(seed)
     n, p, efron = rng.integers(5, 60), rng.integers(1, 7), float(seed % 2)
     time, event = rng.integers(0, rng.integers(2, 40), n).astype(float), rng.random(n) < 0.7
-    x, beta, timeline = rng.normal(size=(p, n)), rng.normal(size=p) / 2, outcomes(time, event).timeline
+    x, beta, data = rng.normal(size=(p, n)), rng.normal(size=p) / 2, outcomes(time, event)
 
     def model(at):
         gradient, information = np.zeros(p), np.zeros((p, p))
-        problem = cox_problem(np.ascontiguousarray(x[:, timeline.order]), timeline, efron)
+        problem = cox_problem(np.ascontiguousarray(x[:, data.order]), data.risk_sets, efron)
         return local_model(problem, at, gradient, information), gradient, information
 
     value, gradient, information = model(beta)
@@ -71,7 +72,12 @@ def test_network_loss_and_gradient(loss):
 
     if loss == "cox":
         evaluate = network._penalised(network._cox_loss, network.TANH)
-        outcome = (timeline.event, timeline.ties, 1.0, np.empty((WORK_ROWS, 70)))
+        outcome = (
+            RiskSets(timeline.event, timeline.event, timeline.ties),
+            1.0,
+            np.empty((WORK_ROWS, 70)),
+            np.zeros(71),
+        )
     else:
         evaluate = network._penalised(network._squared_error, network.LOGISTIC)
         outcome = np.r_[target, np.zeros(58)].astype(np.float32)

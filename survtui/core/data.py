@@ -10,6 +10,7 @@ from survtui.core.caching import once
 from survtui.errors import UnfitData
 
 if TYPE_CHECKING:
+    from survtui.numerics.risk_sets import RiskSets
     from survtui.numerics.timeline import Timeline
 
 Index: TypeAlias = slice | Array
@@ -99,10 +100,26 @@ class SurvivalData:
 
     @once
     def timeline(self) -> "Timeline":
-        """The risk sets."""
+        """The rows in order of falling time."""
         from survtui.numerics import timeline  # a runner draws data too, and must not wait for Numba
 
         return timeline.make_timeline(self.time, self.event)
+
+    @once
+    def order(self) -> Array:
+        """The timeline's, but with each stratum together."""
+        if self.stratum is None:
+            return self.timeline.order
+        from survtui.numerics import risk_sets
+
+        return risk_sets.by_stratum(self.timeline.order, self.stratum)
+
+    @once
+    def risk_sets(self) -> "RiskSets":
+        """For the rows in `order`."""
+        from survtui.numerics import risk_sets
+
+        return risk_sets.make_risk_sets(self.timeline, self.order, self.stratum, self.entry, self.weight)
 
     @once
     def events(self) -> int:

@@ -17,7 +17,7 @@ _SLICE_ROWS = 2048
 
 
 class Standardised(NamedTuple):
-    x: Array  # in timeline order
+    x: Array  # in the data's `order`
     centre: Array
     spread: Array
 
@@ -40,7 +40,7 @@ class Rows:
     def standardised(self) -> Standardised:
         columns = len(self.x)
         result = Standardised(np.empty(self.x.shape), np.empty(columns), np.empty(columns))
-        standardise(self.x, self.data.timeline.order, *result)
+        standardise(self.x, self.data.order, *result)
         is_finite = np.isfinite(result.centre)
         if not is_finite.all():
             name = self.design.columns[int(np.argmin(is_finite))]

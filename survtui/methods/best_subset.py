@@ -41,7 +41,7 @@ class _Quadratic(NamedTuple):
 
 class SubsetSearch:
     def __init__(self, train: Rows, efron: float, forced: Sequence[int]) -> None:
-        self._x, self._timeline, self._efron = train.standardised.x, train.data.timeline, efron
+        self._x, self._sets, self._efron = train.standardised.x, train.data.risk_sets, efron
         self._starts, self._forced = train.design.starts, list(forced)
         self._widths = np.diff(self._starts)
         self._grouped = bool(train.design.categorical)
@@ -73,7 +73,7 @@ class SubsetSearch:
     def _fit(self, terms: tuple[int, ...], guess: Array) -> Subset:
         if terms not in self._fitted:
             columns = self._columns(terms)
-            problem = cox_problem(self._x[columns], self._timeline, self._efron)
+            problem = cox_problem(self._x[columns], self._sets, self._efron)
             beta = guess[columns]
             loglik = fit_cox(problem, beta, np.zeros(len(beta), np.int64), _TOLERANCE, _NO_COVARIANCE)[1]
             self._fitted[terms] = Subset(terms, columns, beta, loglik)
@@ -106,7 +106,7 @@ class SubsetSearch:
     def _quadratic_model(self, current: Subset, beta: Array) -> _Quadratic:
         kept = self._forced + [term for term in current.terms if term not in self._forced]
         eta = current.beta @ self._x[current.columns]
-        residual = evaluate_at(eta, self._timeline.event, self._timeline.ties, self._efron)[1][RESIDUAL]
+        residual = evaluate_at(eta, self._sets, self._efron)[1][RESIDUAL]
         promise, pairs = self._screen.promise(residual, current.columns.tolist())
         if self._grouped:
             promise, pairs = np.bincount(self._term_of, promise, len(self._widths)), self._term_of[pairs]
@@ -117,7 +117,7 @@ class SubsetSearch:
 
         columns = self._columns(working)
         beta, slope, hessian = beta[columns], np.zeros(len(columns)), np.zeros((len(columns), len(columns)))
-        local_model(cox_problem(self._x[columns], self._timeline, self._efron), beta, slope, hessian)
+        local_model(cox_problem(self._x[columns], self._sets, self._efron), beta, slope, hessian)
         hessian += hessian.T - np.diag(hessian.diagonal())
         pull = hessian @ beta
         starts = np.concatenate([[0], np.cumsum(self._widths[working])])

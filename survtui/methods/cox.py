@@ -5,35 +5,43 @@ import math
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.caching import once
 from survtui.core.estimates import NOT_SELECTED, Estimand, Estimate
 from survtui.core.fits import ChiSquaredTest, Context, FitSummary, Likelihood, Mechanism
 from survtui.core.rows import Rows
 from survtui.methods.convergence import dropped_error, require_settled
 from survtui.methods.hazards_test import HazardsTest
 from survtui.methods.proportional import ProportionalHazards, efron_weight
+from survtui.methods.residuals import Residuals
+from survtui.methods.sandwich import independent_units, needs_sandwich, summed_by_unit
 from survtui.numerics import newton
 from survtui.numerics.linear import linear_predictor
 from survtui.numerics.partial_likelihood import cox_problem, fit_cox
+from survtui.numerics.risk_sets import RiskSets
 from survtui.study.catalog import Cox
 
 
-class CoxFit(ProportionalHazards):
-    """`columns` restricts the fit to those columns of the design."""
+class PartialLikelihoodFit(ProportionalHazards):
+    """A linear model over any risk sets. `columns` restricts it to those columns of the design."""
 
-    def __init__(self, train: Rows, efron: float, ridge: float = 0.0, columns: Array | None = None) -> None:
+    def __init__(
+        self, train: Rows, sets: RiskSets, efron: float, ridge: float = 0.0, columns: Array | None = None
+    ) -> None:
         super().__init__(train)
         x, self.centre, spread = train.standardised
         self.columns: range | list[int] = range(len(x))
         if columns is not None:
             self.columns, x, spread = columns.tolist(), x[columns], spread[columns]
-        self.efron, self._ridge = efron, ridge
+        self.risk_sets, self.efron, self._ridge = sets, efron, ridge
         self._x, self._spread = x, spread
         self._beta = np.zeros(len(x))
         self._states = np.zeros(len(x), np.int64)
-        self._covariance = np.zeros((len(x), len(x)))
+        self._inverse_information = np.zeros((len(x), len(x)))
 
-        problem = cox_problem(x, train.data.timeline, efron, ridge)
-        self.loglik_null, self.loglik = fit_cox(problem, self._beta, self._states, newton.PRECISE, self._covariance)
+        problem = cox_problem(x, sets, efron, ridge)
+        self.loglik_null, self.loglik = fit_cox(
+            problem, self._beta, self._states, newton.PRECISE, self._inverse_information
+        )
         require_settled(self._states, lambda: [self.design.columns[column] for column in self.columns])
         if ridge:
             self.loglik += ridge * float(self._beta @ self._beta) / 2
@@ -46,6 +54,23 @@ class CoxFit(ProportionalHazards):
 
     def training_risk(self) -> Array:
         return linear_predictor(self._x, np.zeros(len(self._x)), self._beta)
+
+    def _needs_sandwich(self) -> bool:
+        return needs_sandwich(self.trained_on)
+
+    def _influence(self, residuals: Residuals) -> Array:
+        """Of each row on the score."""
+        return residuals.of_rows()
+
+    @once
+    def _covariance(self) -> Array:
+        if not self._needs_sandwich():
+            return self._inverse_information
+        influence = self._influence(Residuals(self._x, self.training_risk(), self.risk_sets, self.efron))
+        units = independent_units(self.trained_on)
+        if units is not None:
+            influence = summed_by_unit(influence, units[self.trained_on.order])
+        return self._inverse_information @ (influence @ influence.T) @ self._inverse_information
 
     def estimate(self, estimand: Estimand, column: int) -> Estimate:
         if column not in self.columns:
@@ -61,21 +86,32 @@ class CoxFit(ProportionalHazards):
     def _columns_in(self, wanted_state: int) -> list[int]:
         return [column for column, state in zip(self.columns, self._states) if state == wanted_state]
 
-    def summary(self) -> FitSummary:
+    def _summary(self, scale: str, ratio_name: str) -> FitSummary:
         names = self.design.columns
         coefficients = {names[column]: self.log_hazard_ratio(column) for column in self._columns_in(newton.ESTIMATED)}
         size = len(coefficients)
         return FitSummary(
             rows=len(self.trained_on),
             coefficients=coefficients,
+            coefficient_scale=scale,
             log_ratios=coefficients,
+            ratio_name=ratio_name,
             likelihood=Likelihood(self.loglik, True, size, size, lambda: self.loglik_null),
             is_penalised=self._ridge > 0,
             dropped=[names[column] for column in self._columns_in(newton.DROPPED)],
         )
 
+
+class CoxFit(PartialLikelihoodFit):
+    def __init__(self, train: Rows, efron: float, ridge: float = 0.0, columns: Array | None = None) -> None:
+        super().__init__(train, train.data.risk_sets, efron, ridge, columns)
+
+    def summary(self) -> FitSummary:
+        return self._summary("log hazard", "hazard_ratio")
+
     def hazards_test(self) -> dict[str, ChiSquaredTest]:
-        test = HazardsTest(self._x[self._states == newton.ESTIMATED], self.training_risk(), self.trained_on, self.efron)
+        x = self._x[self._states == newton.ESTIMATED]
+        test = HazardsTest(Residuals(x, self.training_risk(), self.risk_sets, self.efron), self.trained_on)
         terms = np.searchsorted(self.design.starts, self._columns_in(newton.ESTIMATED), side="right") - 1
         tests = {self.design.terms[term].name: test.of(np.flatnonzero(terms == term)) for term in np.unique(terms)}
         if "global" in tests:  # a covariate of that name

@@ -84,8 +84,8 @@ class DeepSurvFit(ProportionalHazards):
         biases = slice(0, top, len(self._x) + 1)
         self.weights[biases] = np.linspace(-1, 1, self.hidden)
         decay[biases] *= _BIAS_PENALTY
-        timeline = train.data.timeline
-        outcome = (timeline.event, timeline.ties, self.efron)
+        self.risk_sets = train.data.risk_sets
+        outcome = (self.risk_sets, self.efron)
         self.loss = _require_finite(
             train_on_survival(
                 self._x, outcome, self.hidden, self.weights, decay, settings.iterations, _DEEPSURV_TOLERANCE

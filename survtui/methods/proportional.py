@@ -9,8 +9,10 @@ from survtui.arrays import Array
 from survtui.core.caching import once
 from survtui.core.round_times import round_time
 from survtui.core.rows import Rows
+from survtui.errors import Failure
 from survtui.methods.curves import CurveFit
-from survtui.numerics.partial_likelihood import DENOMINATOR, ETA, WEIGHT, evaluate_at
+from survtui.numerics.partial_likelihood import DENOMINATOR, HIGHEST_ETA, evaluate_at
+from survtui.numerics.risk_sets import RiskSets
 from survtui.text import rounded
 
 _BASELINE_PIECES = 8
@@ -34,22 +36,24 @@ class ProportionalHazards(CurveFit):
     """Survival curves from any log relative hazard, with the baseline that matches the handling of ties."""
 
     efron: float
+    risk_sets: RiskSets
 
     def risk(self, rows: Rows) -> Array:
         raise NotImplementedError
 
     def training_risk(self) -> Array:
-        """In timeline order."""
+        """In the order of the risk sets."""
         raise NotImplementedError
 
     @once
     def _baseline(self) -> _Baseline:
-        risk, timeline = self.training_risk(), self.trained_on.timeline
-        _, work = evaluate_at(risk, timeline.event, timeline.ties, self.efron)
-        highest = int(risk.argmax())
-        shift = work[ETA, highest] - math.log(work[WEIGHT, highest])  # the kernel shifts risks that would overflow
-        jumps = (timeline.event / work[DENOMINATOR])[::-1]
-        return _Baseline(timeline.time[::-1].copy(), np.concatenate([[0], np.cumsum(jumps)]), shift)
+        if self.trained_on.stratum is not None:
+            raise Failure("undefined", "a model with strata has a baseline for each, and no one survival curve")
+        risk = self.training_risk()
+        shift = max(0.0, risk.max() - HIGHEST_ETA)
+        _, work = evaluate_at(risk - shift, self.risk_sets, self.efron)
+        jumps = (self.risk_sets.share / work[DENOMINATOR])[::-1]
+        return _Baseline(self.trained_on.timeline.time[::-1].copy(), np.concatenate([[0], np.cumsum(jumps)]), shift)
 
     def survival(self, rows: Rows, times: Array) -> Array:
         relative = np.exp(np.minimum(self.risk(rows) - self._baseline.risk, 700))

@@ -1,5 +1,7 @@
 """When a variance must be robust, and which rows are independent of each other then."""
 
+import numpy as np
+
 from survtui.arrays import Array
 from survtui.core.data import SurvivalData
 
@@ -13,3 +15,11 @@ def independent_units(data: SurvivalData) -> Array | None:
     if data.cluster is not None:
         return data.cluster
     return data.subject
+
+
+def summed_by_unit(influence: Array, units: Array) -> Array:
+    """From parameters x rows to parameters x independent units."""
+    sums = np.empty((len(influence), int(units.max()) + 1))
+    for own, row in zip(sums, influence):
+        own[:] = np.bincount(units, row)
+    return sums

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
 from survtui.core.fits import Context
 from survtui.core.rows import Rows
 from survtui.errors import UnfitData
 from survtui.methods.best_subset import Subset, SubsetSearch
 from survtui.methods.cox import CoxFit, shared_fit
+from survtui.methods.folds import training_parts
 from survtui.methods.proportional import efron_weight
 from survtui.numerics.partial_likelihood import evaluate_at
 from survtui.study.catalog import SparseCox
@@ -74,29 +73,30 @@ def _lowest(costs: Iterator[float]) -> int:
 
 def _best_by_criterion(train: Rows, search: SubsetSearch, extended: bool) -> Subset:
     per_column = math.log(train.data.events)
+    # The likelihood grows with the scale of the weights, and the evidence does not.
+    weights = train.data.risk_sets.event
+    evidence = weights.sum() / (weights @ weights)
     per_term = 2 * math.log(max(1, len(train.design.terms))) if extended else 0
     tried: list[Subset] = []
 
     def cost(subset: Subset) -> float:
         tried.append(subset)
-        return -2 * subset.loglik + per_column * len(subset.columns) + per_term * len(subset.terms)
+        return -2 * evidence * subset.loglik + per_column * len(subset.columns) + per_term * len(subset.terms)
 
     return tried[_lowest(map(cost, _path(search, _largest_size(train))))]
 
 
 def _cross_validated_size(train: Rows, efron: float, forced: list[int]) -> int:
     """By the cross-validated partial likelihood of Verweij and van Houwelingen."""
-    data, timeline = train.data, train.data.timeline
-    # Dealing sorted rows out to the folds makes them independent of the order of the file.
-    dealt = np.lexsort((*train.x[:50], data.time, data.event))
-    parts = [train.take(np.delete(dealt, np.s_[fold::_FOLDS])) for fold in range(_FOLDS)]
+    data = train.data
+    parts = training_parts(train, _FOLDS)
 
     def held_out_cost(part: Rows) -> Callable[[Subset], float]:
         _, centre, spread = part.standardised
 
         def cost(subset: Subset) -> float:
             eta = (subset.beta / spread[subset.columns]) @ (train.x[subset.columns] - centre[subset.columns, None])
-            return subset.loglik - evaluate_at(eta[timeline.order], timeline.event, timeline.ties, efron)[0]
+            return subset.loglik - evaluate_at(eta[data.order], data.risk_sets, efron)[0]
 
         return cost
 

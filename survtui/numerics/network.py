@@ -87,10 +87,11 @@ def _squared_error(target: Array, real: Array, output: Array) -> float:
 
 @inner
 def _cox_loss(outcome: Any, real: Array, output: Array) -> float:
-    event, ties, efron, work = outcome
+    sets, efron, work, spare = outcome
+    event = sets.event
     for i in range(len(event)):
         work[ETA, i] = output[i]
-    value = log_likelihood(event, ties, efron, work)
+    value = log_likelihood(sets, efron, work, spare)
     for i in range(len(event)):
         output[i] = -work[RESIDUAL, i]
     for i in range(len(event), len(output)):
@@ -117,8 +118,8 @@ def train_on_target(
 def train_on_survival(
     x: Array, outcome: Any, hidden: int, weights: Array, decay: Array, steps: int, tolerance: float
 ) -> float:
-    event, ties, efron = outcome
-    loss_inputs = (event, ties, efron, np.empty((WORK_ROWS, len(event))))
+    sets, efron = outcome
+    loss_inputs = (sets, efron, np.empty((WORK_ROWS, x.shape[1])), np.zeros(x.shape[1] + 1))
     return _minimise_cox_loss((_layers(x, hidden), loss_inputs, decay), weights, steps, tolerance)
 
 

@@ -1,9 +1,4 @@
-"""The Cox partial likelihood, for rows in timeline order.
-
-With C the running sum of exp(eta), the k-th of d events tied in rows lo..hi-1 has the denominator
-(1 - f) C[hi-1] + f C[lo-1], where f = k / d for Efron and 0 for Breslow. Everything else follows
-from that, in time linear in the rows.
-"""
+"""The Cox partial likelihood over any risk sets: with entry times, strata and weights, or Fine and Gray's."""
 
 import math
 from typing import NamedTuple
@@ -13,78 +8,63 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.numerics.elementary import exp, log
 from survtui.numerics.jit import inner, int64, kernel
-from survtui.numerics.linear import add_gram, add_products, combine, prefix_sums
+from survtui.numerics.linear import add_gram, add_products, combine
 from survtui.numerics.newton import maximiser
-from survtui.numerics.timeline import Timeline
+from survtui.numerics.risk_sets import RiskSets, sum_at_risk, sum_while_at_risk
 
 # The rows of the work array.
 ETA, WEIGHT, DENOMINATOR, EXPECTED, SQUARED, RESIDUAL, WORK_ROWS = range(7)
-_HIGHEST_ETA = 320.0  # the square of a denominator must not overflow
+HIGHEST_ETA = 320.0  # the square of a denominator must not overflow
+_LOST_IN_ROUNDING = 1e-12  # a difference this small beside what was subtracted has no digits left
 
 
 class CoxProblem(NamedTuple):
-    """What the kernels are given, with the rows in timeline order."""
+    """What the kernels are given, with the rows in the order of the risk sets."""
 
     x: Array
-    event: Array
-    ties: Array
+    sets: RiskSets
     efron: float
     ridge: float
     work: Array
-    sums: Array  # room for the running sums of each column
+    spare: Array  # one longer than the rows
+    sums: Array  # room for the risk sets' sums of each column
 
 
-def cox_problem(x: Array, timeline: Timeline, efron: float, ridge: float = 0.0) -> CoxProblem:
-    work = np.zeros((WORK_ROWS, x.shape[1]))
-    return CoxProblem(x, timeline.event, timeline.ties, efron, float(ridge), work, np.empty(x.shape))
+def cox_problem(x: Array, sets: RiskSets, efron: float, ridge: float = 0.0) -> CoxProblem:
+    rows = x.shape[1]
+    return CoxProblem(x, sets, efron, float(ridge), np.zeros((WORK_ROWS, rows)), np.zeros(rows + 1), np.empty(x.shape))
 
 
 @inner
-def log_likelihood(event: Array, ties: Array, efron: float, work: Array) -> float:
+def log_likelihood(sets: RiskSets, efron: float, work: Array, spare: Array) -> float:
     """From work[ETA], fill in the other rows. work[RESIDUAL] is the gradient with respect to eta."""
     eta, weight, denominator = work[ETA], work[WEIGHT], work[DENOMINATOR]
     expected, squared, residual = work[EXPECTED], work[SQUARED], work[RESIDUAL]
-    n, too_high = len(event), 0
+    event, share, n, too_high = sets.event, sets.share, len(eta), 0
     for i in range(n):
-        too_high += eta[i] > _HIGHEST_ETA
+        too_high += eta[i] > HIGHEST_ETA
     shift = 0.0
     for i in range(n if too_high else 0):
-        shift = max(shift, eta[i] - _HIGHEST_ETA)
+        shift = max(shift, eta[i] - HIGHEST_ETA)
     for i in range(n):
         weight[i] = exp(eta[i] - shift)
-    total = 0.0
+    for i in range(len(sets.weight)):
+        weight[i] *= sets.weight[i]
     for i in range(n):
-        total += weight[i]
-        denominator[i] = total
-    for run in range(len(ties) - 1, -1, -1):  # backwards, so that C[lo-1] is still in place
-        lo, hi = ties[run, 0], ties[run, 1]
-        at_risk = denominator[hi - 1]
-        fall = efron * (at_risk - (denominator[lo - 1] if lo else 0.0)) / (hi - lo)
-        for k in range(hi - lo):
-            denominator[lo + k] = at_risk - k * fall
+        denominator[i] = weight[i]
+    sum_at_risk(sets, efron, work[DENOMINATOR : DENOMINATOR + 1], spare)
+    for i in range(len(sets.last_absent)):
+        if denominator[i] < _LOST_IN_ROUNDING * spare[sets.last_absent[i]]:
+            denominator[i] = 1e-300
 
     value, underflows = 0.0, 0
     for i in range(n):
-        expected[i] = event[i] / denominator[i]
-        squared[i] = expected[i] * expected[i]
-        value += event[i] * (eta[i] - shift - log(denominator[i]))
+        inverse = 1 / denominator[i]
+        expected[i] = share[i] * inverse
+        squared[i] = expected[i] * inverse
+        value += event[i] * (eta[i] - shift) - share[i] * log(denominator[i])
         underflows += expected[i] > 1e150
-    for run in range(len(ties)):  # move each tied event's share to the two ends of its run
-        lo, hi = ties[run, 0], ties[run, 1]
-        for shares in (expected, squared):
-            whole = before = 0.0
-            for k in range(hi - lo):
-                whole += shares[lo + k]
-                before += shares[lo + k] * k
-                shares[lo + k] = 0.0
-            before *= efron / (hi - lo)
-            shares[hi - 1] = whole - before
-            if lo:
-                shares[lo - 1] += before
-    total = 0.0
-    for i in range(n - 1, -1, -1):
-        total += expected[np.uint64(i)]
-        expected[np.uint64(i)] = total
+    sum_while_at_risk(sets, efron, expected, spare)
     for i in range(n):
         expected[i] *= weight[i]
         residual[i] = event[i] - expected[i]
@@ -92,41 +72,29 @@ def log_likelihood(event: Array, ties: Array, efron: float, work: Array) -> floa
 
 
 @inner
-def add_information(x: Array, ties: Array, efron: float, work: Array, sums: Array, out: Array) -> None:
-    """After `log_likelihood`, add the negative Hessian's lower triangle. This uses up `work`."""
+def add_information(problem: CoxProblem, out: Array) -> None:
+    """After `log_likelihood`, add the negative Hessian's lower triangle. This uses up the work array."""
+    x, work, sums = problem.x, problem.work, problem.sums
     weight, squared, scratch = work[WEIGHT], work[SQUARED], work[ETA]
     add_gram(x, work[EXPECTED], scratch, out)
     for j in range(len(x)):
         row, weighted = x[j], sums[j]
         for i in range(len(weight)):
             weighted[i] = weight[i] * row[i]
-    prefix_sums(sums[: len(x)], sums)
+    sum_at_risk(problem.sets, problem.efron, sums, problem.spare)
     for i in range(len(squared)):
         squared[i] = -squared[i]
-    add_gram(sums[: len(x)], squared, scratch, out)
-    if not efron:
-        return
-    # ((1-f) a + f b)^2 = (1-f) a^2 + f b^2 - f (1-f) (a-b)^2, and the last part is still to be added.
-    for run in range(len(ties)):
-        lo, hi = ties[run, 0], ties[run, 1]
-        squared[run] = 0.0
-        for k in range(1, hi - lo):
-            squared[run] += k * (hi - lo - k) / ((hi - lo) * work[DENOMINATOR, lo + k]) ** 2
-    for j in range(len(x)):
-        for run in range(len(ties)):  # entry `run` lies before every entry that later runs read
-            lo, hi = ties[run, 0], ties[run, 1]
-            sums[j, run] = sums[j, hi - 1] - (sums[j, lo - 1] if lo else 0.0)
-    add_gram(sums[: len(x)], squared[: len(ties)], scratch, out)
+    add_gram(sums, squared, scratch, out)
 
 
 @inner
 def derivatives(problem: CoxProblem, beta: Array, gradient: Array, information: Array) -> float:
-    x, event, ties, efron, ridge, work, sums = problem
+    x, work, ridge = problem.x, problem.work, problem.ridge
     if len(x):
         combine(x, beta, work[ETA])
-    value = log_likelihood(event, ties, efron, work)
+    value = log_likelihood(problem.sets, problem.efron, work, problem.spare)
     add_products(x, int64(0), work[RESIDUAL], gradient)
-    add_information(x, ties, efron, work, sums, information)
+    add_information(problem, information)
     for j in range(len(x)):
         value -= ridge * beta[j] * beta[j] / 2
         gradient[j] -= ridge * beta[j]
@@ -145,12 +113,12 @@ def fit_cox(
 
 
 @kernel
-def evaluate_at(eta: Array, event: Array, ties: Array, efron: float) -> tuple[float, Array]:
+def evaluate_at(eta: Array, sets: RiskSets, efron: float) -> tuple[float, Array]:
     """The log partial likelihood of a linear predictor, and the work array."""
     work = np.empty((WORK_ROWS, len(eta)))
     for i in range(len(eta)):
         work[ETA, i] = eta[i]
-    return log_likelihood(event, ties, efron, work), work
+    return log_likelihood(sets, efron, work, np.zeros(len(eta) + 1)), work
 
 
 @kernel

@@ -187,10 +187,20 @@ _CURVES = Output.RISK | Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
 _REGRESSION = _CURVES | Output.SUPPORT | Output.SUMMARY
 _HAZARD_RATIO = ("log_hr",)
 _TIME_RATIO = ("log_time_ratio",)
+_EVERYTHING = ~NO_FEATURES
 _ALL_BUT_STRATA = ~Feature.STRATA
 
 MODELS: dict[str, Model] = {
-    "cox": Model("Cox regression by partial likelihood.", "methods.cox:fit", _REGRESSION, Cox, _HAZARD_RATIO),
+    "cox": Model(
+        "Cox regression by partial likelihood.", "methods.cox:fit", _REGRESSION, Cox, _HAZARD_RATIO, _EVERYTHING
+    ),
+    "fine_gray": Model(
+        "Fine and Gray's regression on the cumulative incidence under competing causes.",
+        "methods.fine_gray:fit",
+        _REGRESSION & ~Output.TIME,
+        estimates=("log_shr",),
+        handles=Feature.COMPETING | Feature.WEIGHTS | Feature.CLUSTERS,
+    ),
     "weibull": Model(
         "Weibull regression by maximum likelihood.",
         "methods.aft:fit",
@@ -232,7 +242,12 @@ MODELS: dict[str, Model] = {
         handles=_ALL_BUT_STRATA,
     ),
     "sparse_cox": Model(
-        "Best-subset Cox regression.", "methods.sparse:fit", _REGRESSION | Output.SELECTION, SparseCox, _HAZARD_RATIO
+        "Best-subset Cox regression.",
+        "methods.sparse:fit",
+        _REGRESSION | Output.SELECTION,
+        SparseCox,
+        _HAZARD_RATIO,
+        _EVERYTHING,
     ),
     "ann": Model(
         "A network with one logistic hidden layer, fitted to log observed time. It ignores censoring.",
@@ -246,6 +261,7 @@ MODELS: dict[str, Model] = {
         "methods.network:fit_deepsurv",
         _CURVES,
         DeepSurv,
+        handles=Feature.ENTRY | Feature.COMPETING,
     ),
     "kaplan_meier": Model(
         "The Kaplan-Meier curve. It predicts one curve for everyone, and estimates differences between two arms."
