@@ -7,12 +7,14 @@ from survtui.core.fits import FitSummary
 from survtui.methods.kaplan_meier import Curve, OneCurveFit
 from survtui.numerics.product_limit import COMPETED, INCIDENCE
 
+_COMPETED = np.int8(COMPETED)
+
 
 class IncidenceCurve(Curve):
     """Its height is 1 minus the incidence. Its estimates of `survival` and `rmst` are free of every cause."""
 
     def _endings(self) -> Array:
-        return self._data.event.view(np.int8) + COMPETED * self._data.competed.view(np.int8)
+        return np.where(self._data.competed, _COMPETED, super()._endings())
 
     def _heights(self) -> Array:
         return np.maximum(1 - self.steps.table[INCIDENCE], 0)

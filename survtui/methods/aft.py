@@ -8,7 +8,6 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.core import baselines
 from survtui.core.caching import once
-from survtui.core.data import Index
 from survtui.core.design import Design
 from survtui.core.estimates import Estimand, Estimate
 from survtui.core.fits import INTERCEPT, Context, FitSummary, Likelihood, Mechanism
@@ -36,11 +35,11 @@ _KERNELS = {
 }
 
 
-def _rows_with_log_time(train: Rows, law: str) -> Index:
-    """Their places in the timeline. Those that are censored at time zero, or have no weight, say nothing."""
+def _rows_with_log_time(train: Rows, law: str) -> Array | None:
+    """In timeline order, the rows that are not censored at time zero and have some weight. None if all are."""
     data = train.data
     if data.weight is None and data.log_time[-1] > -np.inf:
-        return slice(None)
+        return None
     kept, is_event = np.isfinite(data.log_time), data.timeline.event > 0
     if is_event[~kept].any():
         raise UnfitData("time_zero", f"an event at time zero has no log time, so {law} cannot fit it")
@@ -60,8 +59,9 @@ class AftFit(CurveFit):
         self.law = law
         _, self.centre, self._spread = train.standardised
         data, kept = train.data, _rows_with_log_time(train, law)
-        x, log_time = np.ascontiguousarray(train.standardised.x[:, kept]), data.log_time[kept]
-        event, rows = data.timeline.event[kept], data.timeline.order[kept]
+        x, log_time, event, rows = train.standardised.x, data.log_time, data.timeline.event, data.timeline.order
+        if kept is not None:
+            x, log_time, event, rows = np.ascontiguousarray(x[:, kept]), log_time[kept], event[kept], rows[kept]
         self._inverse_scale = last = len(x) + 1  # a position in theta
         z = np.empty((last + 1, len(event)))
         self._mean, self._unit, events, event_log_times = kernels.fill_design(x, log_time, event, z)

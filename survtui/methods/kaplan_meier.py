@@ -1,7 +1,6 @@
 """The Kaplan-Meier curve: as a summary, as the floor among models, and reversed for censoring weights."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,12 +23,6 @@ _NO_ENTRY = np.empty(0)
 _GAINS = {"incidence": (1.0, 0.0, 0.0), "survival": (0.0, 1.0, 0.0), "rmst": (0.0, 0.0, 1.0)}
 
 
-class _Reading(NamedTuple):
-    value: float
-    greenwood: float
-    influence: Array  # of each row
-
-
 class Curve:
     """With entry times and weights. Other causes count as censoring.
 
@@ -38,38 +31,57 @@ class Curve:
     """
 
     def __init__(self, data: SurvivalData, of_censoring: bool = False, among: Array | None = None) -> None:
-        self._data = data
-        ending = self._endings()
+        self._data, self._among = data, among
         if of_censoring:
             ending = np.where(data.event | data.competed, product_limit.LEAVES_FIRST, product_limit.EVENT)
             ending = ending.astype(np.int8)
-        self.rows, weight = len(data), data.weight
-        if weight is None:
-            weight = np.ones(len(data))
-        if among is not None:
-            self.rows, weight = int(np.count_nonzero(among)), weight * among
+        else:
+            ending = self._endings()
+        weight = np.ones(len(data)) if among is None else among.astype(float)
+        if data.weight is not None:
+            weight *= data.weight
         entry = _NO_ENTRY if data.entry is None else data.entry
         order, time, _, _ = data.timeline
         table, spans, self.last_time = product_limit.tabulate(order, time, entry, ending, weight)
         self.steps = Steps(table, spans, ending, weight)
-        self.times, self.at_risk, self.events = table[TIME, 1:], table[AT_RISK, 1:], table[EVENTS, 1:]
-        self._padded = self._heights()
-        self.survival = self._padded[1:]
+
+    @property
+    def rows(self) -> int:
+        if self._among is None:
+            return len(self._data)
+        return int(np.count_nonzero(self._among))
+
+    @property
+    def times(self) -> Array:
+        return self.steps.table[TIME, 1:]
+
+    @property
+    def at_risk(self) -> Array:
+        return self.steps.table[AT_RISK, 1:]
+
+    @property
+    def events(self) -> Array:
+        return self.steps.table[EVENTS, 1:]
+
+    @property
+    def survival(self) -> Array:
+        return self._heights()[1:]
 
     def _endings(self) -> Array:
         return self._data.event.view(np.int8)
 
     def _heights(self) -> Array:
+        """From the start, before the first of its times."""
         return self.steps.table[EVENT_FREE]
 
     def _uses_jackknife(self) -> bool:
         return needs_sandwich(self._data)
 
     def at(self, times: Array | float) -> Array:
-        return self._padded[np.searchsorted(self.times, times, side="right")]
+        return self._heights()[np.searchsorted(self.times, times, side="right")]
 
     def just_before(self, times: Array) -> Array:
-        return self._padded[np.searchsorted(self.times, times, side="left")]
+        return self._heights()[np.searchsorted(self.times, times, side="left")]
 
     def is_known_at(self, time: float) -> bool:
         """Past the follow-up it is known only if nobody is left."""
@@ -77,20 +89,18 @@ class Curve:
 
     def estimate(self, measure: str, time: float, minus: "Curve | None" = None) -> Estimate:
         """`survival`, `rmst` or `incidence`. `minus` is the curve `among` other rows of the same data."""
-        value, variance, influence = self._read(measure, time)
+        time, gains = float(time), _GAINS[measure]
+        influence: Array = np.empty(len(self._data))
+        value, variance = product_limit.expected_gain(*self.steps, time, gains, influence)
         if minus is not None:
-            other = minus._read(measure, time)
-            value, variance, influence = value - other.value, variance + other.greenwood, influence - other.influence
+            other_influence = np.empty(len(influence))
+            other_value, other_variance = product_limit.expected_gain(*minus.steps, time, gains, other_influence)
+            value, variance, influence = value - other_value, variance + other_variance, influence - other_influence
         if self._uses_jackknife():
             if (units := independent_units(self._data)) is not None:
                 influence = np.bincount(units, influence)
             variance = influence.dot(influence)
         return Estimate(value, math.sqrt(variance))
-
-    def _read(self, measure: str, time: float) -> _Reading:
-        influence = np.empty(len(self._data))
-        value, greenwood = product_limit.expected_gain(*self.steps, float(time), _GAINS[measure], influence)
-        return _Reading(value, greenwood, influence)
 
     def standard_errors(self) -> Array:
         """Of the curve at each of its times: Greenwood's, or with weights or clusters the infinitesimal jackknife's."""
