@@ -10,6 +10,7 @@ from survtui.core.expressions import FUNCTIONS
 from survtui.study import laws, schema
 from survtui.study.catalog import METRICS, MODELS, Method
 from survtui.study.settings import choices_of
+from survtui.study.steps import Steps
 from survtui.study.trial import Trial
 
 HERE = Path(__file__).parent
@@ -63,6 +64,7 @@ def reference():
                 schema.EstimandTable,
                 schema.Published,
                 Trial,
+                Steps,
             )
         },
         "covariates": each(with_help(laws.COVARIATE_LAWS), laws.RandomCovariate),

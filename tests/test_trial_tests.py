@@ -23,10 +23,12 @@ BOUNDS = pd.read_csv(DATA / "trials/boundaries.csv").fillna({"gamma": 0})
 
 def analysed(frame, model, estimand=Estimand("arm", "arm"), side="benefit", **settings):  # noqa: B008
     variables = {"arm": None, "stratum": None}
-    design = Design(plain_terms({"arm": None}), variables, settings.get("strata", ()))
+    design = Design(plain_terms({"arm": None}), variables)
     data = SurvivalData(
         frame.time.to_numpy(float), frame.event.to_numpy(bool), frame[list(variables)].to_numpy(float).T
     )
+    if settings.pop("strata", None):
+        data.stratum = data.values[1].astype(int)
     checked = MODELS[model].settings(model=model, **settings)
     found = MODELS[model].load_batch_estimator()(Rows(design, data.repeated(1)), checked, estimand, 0, side)
     return found.only(estimand, side)

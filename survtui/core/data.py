@@ -106,6 +106,13 @@ class SurvivalData:
         return timeline.make_timeline(self.time, self.event)
 
     @once
+    def merged_time(self) -> Array:
+        """Each row's time, with near ties made equal."""
+        time = np.empty(len(self))
+        time[self.timeline.order] = self.timeline.time
+        return time
+
+    @once
     def order(self) -> Array:
         """The timeline's, but with each stratum together."""
         if self.stratum is None:

@@ -6,7 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.caching import once
 from survtui.core.expressions import Node, evaluator
+from survtui.core.features import NO_FEATURES, Feature
+from survtui.core.jumps import OBSERVED_TIME, TIME, jumps_early, jumps_in
 
 # Each covariate's levels, the reference first, or None for a number.
 Variables: TypeAlias = dict[str, tuple[str, ...] | None]
@@ -47,6 +50,17 @@ def columns_of(terms: Iterable[Term]) -> list[str]:
     return [column for term in terms for column in term.columns()]
 
 
+def changes_of(terms: Iterable[Term]) -> Feature:
+    """How the terms depend on the time t."""
+    features = NO_FEATURES
+    for term in terms:
+        if TIME in term.expression.names():
+            features |= Feature.CHANGING
+            if jumps_in(term.expression) is None:
+                features |= Feature.SMOOTH
+    return features
+
+
 def combined_codes(factors: list[Array]) -> Array:
     """Whole numbers from 0 that tell the combinations of the factors' values apart, in their sorted order."""
     codes = np.zeros(factors[0].shape, np.int64)
@@ -61,45 +75,68 @@ def combined_codes(factors: list[Array]) -> Array:
 class Design:
     """Some terms of some covariates."""
 
-    def __init__(self, terms: Sequence[Term], variables: Variables, strata: Sequence[str] = ()) -> None:
+    def __init__(self, terms: Sequence[Term], variables: Variables) -> None:
         self.terms = tuple(terms)
         self.columns = columns_of(terms)
         self.starts = np.cumsum([0, *(len(term.columns()) for term in terms)])  # each term's first column, and the end
         self.categorical = [(index, term) for index, term in enumerate(terms) if term.levels]
         self._positions = {name: row for row, name in enumerate(variables)}
-        self._strata = [self._positions[name] for name in strata]
         names = [term.expression.value for term in terms]
         self._is_every_covariate = bool(names) and names == list(variables) and not self.categorical
         self._formulas = []
         if not self._is_every_covariate:
             self._formulas = [Formula(term.expression, self._positions) for term in terms]
+        self._free_names = [name for name in (TIME, OBSERVED_TIME) if name not in variables]
+        self._changing = []
+        if self._formulas and TIME not in variables:
+            self._changing = [term.expression for term in terms if TIME in term.expression.names()]
+        self.changes_with_time = bool(self._changing)
+
+    @once
+    def jumps(self) -> list[Formula] | None:
+        """The times at which a row's terms change. None if some change smoothly."""
+        found = jumps_in(Node("call", "terms", tuple(self._changing)))
+        return None if found is None else [Formula(jump, self._positions) for jump in found]
+
+    @once
+    def jumps_early(self) -> bool:
+        return any(map(jumps_early, self._changing))
+
+    def jump_times(self, values: Array, time: Array) -> Array:
+        """Jumps x rows."""
+        jumps, times = self.jumps or [], self._times(time, None)
+        result = np.empty((len(jumps), len(time)))
+        for row, jump in zip(result, jumps):
+            row[:] = jump(values, **times)
+        return result
+
+    def _times(self, time: Array | None, t: Array | None) -> dict[str, Array | None]:
+        given = {OBSERVED_TIME: time, TIME: time if t is None else t}
+        return {name: given[name] for name in self._free_names}
 
     @classmethod
     def of_all(cls, variables: Variables) -> "Design":
         return cls(plain_terms(variables), variables)
 
-    def matrix(self, values: Array) -> Array:
-        """Columns x rows, or a batch of such matrices."""
+    def matrix(self, values: Array, time: Array | None = None, t: Array | None = None) -> Array:
+        """Columns x rows, or a batch of such matrices. Terms that change are taken at `t`, or the observed `time`."""
         if self._is_every_covariate:
             return values
         x = np.empty((*values.shape[:-2], len(self.columns), values.shape[-1]))
+        times = self._times(time, t)
         for term, formula, start in zip(self.terms, self._formulas, self.starts.tolist()):
             if term.levels:
                 codes = np.arange(2, len(term.levels) + 1)
                 x[..., start : start + len(codes), :] = formula(values)[..., None, :] == codes[:, None]
             else:
-                x[..., start, :] = formula(values)
+                x[..., start, :] = formula(values, **times)
         return x
-
-    def stratum_of(self, values: Array) -> Array | None:
-        """A number for each row, which is equal for rows in the same stratum."""
-        if not self._strata:
-            return None
-        return combined_codes([values[..., position, :] for position in self._strata])
 
     def covariates_behind(self, terms: Iterable[int]) -> frozenset[str]:
         """The covariates that the terms at these positions are made of."""
-        return frozenset(name for index in terms for name in self.terms[index].expression.names())
+        return frozenset(name for index in terms for name in self.terms[index].expression.names()).difference(
+            self._free_names
+        )
 
     def other_levels(self, column: int) -> list[int]:
         """The other columns of the term that this column belongs to."""

@@ -21,3 +21,13 @@ def jumps_in(expression: Node) -> list[Node] | None:
             return None
         jumps += own
     return list(dict.fromkeys(jumps))
+
+
+def jumps_early(expression: Node) -> bool:
+    """Whether it may have its new value at a jump itself, as t >= 6 has, and not only after it."""
+    for node in expression.walk():
+        if node.kind == "call" and node.value in COMPARISONS and _T in node.operands:
+            only_after = (">", "<=") if node.operands[0] == _T else ("<", ">=")
+            if node.value not in only_after:
+                return True
+    return False

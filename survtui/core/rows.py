@@ -1,6 +1,5 @@
 """Data as one design sees them: what every model is given."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,9 +27,7 @@ class Rows:
     def __init__(self, design: Design, data: SurvivalData, x: Array | None = None) -> None:
         self.design = design
         self.data = data
-        if (stratum := design.stratum_of(data.values)) is not None:
-            self.data = replace(data, stratum=stratum)
-        self.x = design.matrix(data.values) if x is None else x  # columns x rows
+        self.x = design.matrix(data.values, data.time) if x is None else x  # columns x rows
         self.shared_fits: dict[object, Any] = {}
 
     def __len__(self) -> int:
@@ -46,6 +43,13 @@ class Rows:
             name = self.design.columns[int(np.argmin(is_finite))]
             raise Failure("bad_data", f"{name} is infinite or undefined in some rows")
         return result
+
+    @once
+    def for_other_causes(self) -> list["Rows"]:
+        """With each competing cause that occurs as the event."""
+        data = self.data
+        codes = [] if data.cause is None else np.unique(data.cause[data.competed]).tolist()
+        return [Rows(self.design, data.for_cause(code), self.x) for code in codes]
 
     def take(self, rows: Index) -> "Rows":
         return Rows(self.design, self.data.take(rows), np.ascontiguousarray(self.x[..., rows]))

@@ -13,6 +13,7 @@ from survtui.study.factors import ESTIMANDS, Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
 from survtui.study.schema import Censoring, Data, EstimandTable, Evaluate, Published
 from survtui.study.settings import Table
+from survtui.study.steps import Steps
 from survtui.study.trial import Trial
 
 _FIXED_SCHEMAS: dict[Key, type[Table]] = {
@@ -67,7 +68,10 @@ def schemas_of(draft: Draft, table: Key) -> list[type[Table]]:
     if table[0] == "methods" and any(name not in MODELS for name in names):
         load_plugin_models()
     known = _schemas_by_name(table[0])
-    return [known.get(name) or known.get(name.lower()) or _COMMON_SCHEMAS[table[0]] for name in names]
+    schemas = [known.get(name) or known.get(name.lower()) or _COMMON_SCHEMAS[table[0]] for name in names]
+    if table[0] == "methods":
+        schemas.append(Steps)
+    return schemas
 
 
 def declarations_of(draft: Draft, key: Key) -> list[FieldInfo]:

@@ -21,6 +21,7 @@ from survtui.study.factors import ESTIMANDS, Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
 from survtui.study.schema import AUTO, TABLES, EstimandTable, Header
 from survtui.study.settings import Table, choices_of
+from survtui.study.steps import Steps
 
 SECTIONS = ("Study", "Data", "Covariates", "Time", "Censoring", "Trial", "Methods", "Evaluate", "Factors")
 _SECTION_OF_TABLE = {name.lower(): name for name in SECTIONS} | {"vary": "Factors", "published": "Evaluate"}
@@ -157,7 +158,8 @@ def _fields(draft: Draft, table: Key) -> list[FormField]:
             infos.setdefault(name, schema.model_fields[name])
     fields = [_field(draft, (*table, name), info) for name, info in infos.items()]
     if table[0] == "methods":
-        fields += _outside_class_fields(draft, table)
+        own = _outside_class_fields(draft, table)
+        fields = [field for field in fields if field.label not in {other.label for other in own}] + own
     declared = {field.label for field in fields}
     return fields + [_stray((*table, name)) for name in _given_names(draft, table) if name not in declared]
 
@@ -199,6 +201,8 @@ def _field(draft: Draft, key: Key, info: FieldInfo) -> FormField:
     default = default_text(info)
     if key[0] == "methods" and key[-1] == "estimate":
         kind, default = "mapping", "all that it can"
+    if key[0] == "methods" and info is Steps.model_fields["propensity"]:
+        kind = "toml"
     if key[0] == "published":
         default = ""  # nothing in it is required while the whole table is left out
     return FormField(key, key[-1], info.description or "", kind, _choices(draft, key, info), default, info)

@@ -7,12 +7,12 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.columns import Column, Kind
-from survtui.core.estimates import TEST_FIELDS, Estimate
+from survtui.core.estimates import CURVE_MEASURES, TEST_FIELDS, Estimate
 from survtui.core.fits import BatchEstimates
 from survtui.core.stops import FUTILE, NOT_REJECTED, REJECTED, Stops
 from survtui.errors import Failure
 from survtui.evaluate.sheet import Sheet, as_failure
-from survtui.study.catalog import Output
+from survtui.study.catalog import BATCH_FEATURES, Output
 from survtui.study.scenario import ResolvedMethod, Scenario, Target
 
 if TYPE_CHECKING:  # a runner needs the columns, and must not wait for Numba
@@ -25,6 +25,7 @@ class Estimates:
         fields = TEST_FIELDS if Output.TEST in method.model.outputs else Estimate._fields
         self._estimate_columns = self._columns_for(Kind.ESTIMATE, fields)
         self.columns = list(self._estimate_columns)
+        self._is_batched = bool(method.model.batch_code) and scenario.features_of(method) in BATCH_FEATURES
 
     def _columns_for(self, kind: Kind, fields: tuple[str, ...]) -> list[Column]:
         return [Column(kind, self._method.label, term=self._target.estimand.name, stat=name) for name in fields]
@@ -42,7 +43,7 @@ class Estimates:
 
     def _analyse(self, fits: "Fits", wanted: Array) -> BatchEstimates:
         """It may also answer for the replicates that are not wanted."""
-        if self._method.model.batch_code:
+        if self._is_batched:
             found = self._all_at_once(fits, len(wanted))
         else:
             found = self._fit_by_fit(fits, wanted)
@@ -55,7 +56,10 @@ class Estimates:
                 estimates[replicate] = fits.on_all_rows(replicate, self._method.label).estimate(*self._target)
             except (Exception, SystemExit) as error:
                 failures.append((np.arange(len(wanted)) == replicate, as_failure(error)))
-        return BatchEstimates(Estimate(*np.array(estimates).T), failures)
+        found = Estimate(*np.array(estimates).T)
+        if self._target.estimand.measure in CURVE_MEASURES:  # their information does not go with the events
+            return BatchEstimates(found, failures, information=1 / found.se**2)
+        return BatchEstimates(found, failures)
 
     def _all_at_once(self, fits: "Fits", count: int) -> BatchEstimates:
         method = self._method

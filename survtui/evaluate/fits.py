@@ -5,37 +5,50 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from survtui.core.design import Design, Term
+from survtui.core.episodes import episodes
+from survtui.core.features import Feature
 from survtui.core.fits import Context
 from survtui.core.rows import Rows
 from survtui.errors import Failure
 from survtui.evaluate.scoring import HeldOut, Prediction
 from survtui.evaluate.sheet import as_failure
+from survtui.methods.cause_specific import CauseSpecific
+from survtui.methods.preparation import Preparer
 from survtui.simulate.samples import Samples, Source
 from survtui.simulate.streams import Stream
-from survtui.study.catalog import Method
+from survtui.study.catalog import Method, Output
+from survtui.study.steps import Preparation
 from survtui.study.support import Support
 
 
 class _Loaded(NamedTuple):
     fit: Callable[..., Any]
     settings: Method
-    design: Design
+    preparer: Preparer
+    splits_rows: bool
+    fits_each_cause: bool  # to predict
 
 
 class Fitter:
     """A scenario's methods, with everything looked up that does not change between replicates."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
-        self.support = Support(source.scenario)
+        self.source, scenario = source, source.scenario
+        self.support = Support(scenario)
         self._stream = Stream()
         self.methods: dict[str, _Loaded] = {}
-        designs: dict[tuple[tuple[Term, ...], tuple[str, ...]], Design] = {}
-        for method in source.scenario.methods:
-            strata = tuple(method.settings.stratified_by())
-            if (method.terms, strata) not in designs:
-                designs[method.terms, strata] = Design(method.terms, source.scenario.variables, strata)
-            self.methods[method.label] = _Loaded(method.model.load(), method.settings, designs[method.terms, strata])
+        preparers: dict[tuple[tuple[Term, ...], Preparation], Preparer] = {}
+        for method in scenario.methods:
+            model, key = method.model, (method.terms, method.preparation)
+            if key not in preparers:
+                preparers[key] = Preparer(*key, scenario.variables, scenario.causes)
+            splits_rows = Feature.CHANGING in scenario.features_of(method)
+            fits_each_cause = (
+                bool(scenario.causes) and Output.SURVIVAL in model.outputs and not model.predicts_incidence
+            )
+            self.methods[method.label] = _Loaded(
+                model.load(), method.settings, preparers[key], splits_rows, fits_each_cause
+            )
 
     def fit(self, label: str, train: Rows, number: int, fold: int) -> Any:
         source, method = self.source, self.methods[label]
@@ -84,19 +97,29 @@ class Fits:
 
     def batch(self, label: str) -> Rows:
         """All the rows of all the replicates, as the method sees them."""
-        return self._once(self._batch, self.fitter.methods[label].design)
+        return self._once(self._batch, self.fitter.methods[label].preparer)
 
-    def _batch(self, design: Design) -> Rows:
-        return Rows(design, self.samples.data)
+    def _batch(self, preparer: Preparer) -> Rows:
+        return Rows(preparer.design, preparer.batch(self.samples.data))
 
     def _fit(self, replicate: int, label: str, on_part: bool) -> Any:
-        train = self._once(self._training_rows, replicate, self.fitter.methods[label].design, on_part)
+        return self._fit_to(self._rows_of(replicate, label, on_part), replicate, label)
+
+    def _fit_to(self, train: Rows, replicate: int, label: str) -> Any:
         return self.fitter.fit(label, train, self.samples.numbers[replicate], self._fold)
 
-    def _training_rows(self, replicate: int, design: Design, on_part: bool) -> Rows:
+    def _rows_of(self, replicate: int, label: str, on_part: bool) -> Rows:
+        method = self.fitter.methods[label]
+        return self._once(self._training_rows, replicate, method.preparer, method.splits_rows, on_part)
+
+    def _training_rows(self, replicate: int, preparer: Preparer, splits_rows: bool, on_part: bool) -> Rows:
         if on_part:
-            return Rows(design, self._once(self._split, replicate).train)
-        return Rows(design, self._once(self._all_rows, replicate))
+            data = preparer.one(self._once(self._split, replicate).train)
+        else:
+            data = preparer.one(self._once(self._all_rows, replicate))
+        if splits_rows:
+            return episodes(preparer.design, data)
+        return Rows(preparer.design, data)
 
     def _all_rows(self, replicate: int) -> Any:
         return self.samples.own_rows(replicate)
@@ -108,8 +131,13 @@ class Fits:
         return rows
 
     def _predict(self, replicate: int, label: str) -> Prediction:
-        fit = self._once(self._fit, replicate, label, bool(self.fitter.source.scenario.test_rows))
-        test = self._once(self._test_rows, replicate, self.fitter.methods[label].design)
+        method, on_part = self.fitter.methods[label], bool(self.fitter.source.scenario.test_rows)
+        fit = self._once(self._fit, replicate, label, on_part)
+        if method.fits_each_cause:
+            train = self._rows_of(replicate, label, on_part)
+            others = [self._fit_to(rows, replicate, label) for rows in train.for_other_causes]
+            fit = CauseSpecific([fit, *others])
+        test = self._once(self._test_rows, replicate, method.preparer.design)
         return Prediction(fit, test, self._once(self._split, replicate))
 
     def _split(self, replicate: int) -> HeldOut:

@@ -21,9 +21,8 @@ class HazardsTest:
     """The residuals are those of standardised columns."""
 
     def __init__(self, fitted: Residuals, data: SurvivalData) -> None:
-        time, is_event = np.empty(len(data)), data.event[data.order]
-        time[data.timeline.order] = data.timeline.time
-        g = 1 - Curve(replace(data, weight=None)).just_before(time[data.order])
+        is_event = data.event[data.order]
+        g = 1 - Curve(replace(data, weight=None)).just_before(data.merged_time[data.order])
         g = (g - g[is_event].mean()) * is_event
         residuals, information = fitted.of_events(), fitted.information
 

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from survtui.core.fits import Context
 from survtui.core.rows import Rows
 from survtui.errors import Failure
 from survtui.methods.curves import CurveFit
+from survtui.methods.sandwich import independent_units
 from survtui.methods.watching import watched
 from survtui.study.catalog import Method
 
@@ -22,9 +24,7 @@ class PluginFit(CurveFit):
     def __init__(self, estimator: Any, train: Rows, settings: Method, context: Context) -> None:
         super().__init__(train)
         self._own_terms = settings.estimate or {}
-        optional = {}
-        if "names" in inspect.signature(estimator.fit).parameters:
-            optional["names"] = list(train.design.columns)
+        optional = _optional_arguments(train, inspect.signature(estimator.fit).parameters)
         with watched(context):
             self.estimator = estimator(**settings.model_dump(exclude=set(Method.model_fields)))
             data = train.data
@@ -50,6 +50,25 @@ class PluginFit(CurveFit):
         if found.se < 0 or found.lower > found.upper or found.p < 0 or found.p > 1:
             raise Failure("error", "estimate() returned a negative se, a reversed interval or a p outside 0 to 1")
         return found
+
+
+def _optional_arguments(train: Rows, named: Container[str]) -> dict[str, Any]:
+    """Where the data lack a feature, its argument has the values that change nothing."""
+    data, count = train.data, len(train)
+    arrays = {
+        "entry": (data.entry, np.zeros(count)),
+        "cause": (data.cause, data.event.astype(int)),
+        "weight": (data.weight, np.ones(count)),
+        "stratum": (data.stratum, np.zeros(count, int)),
+        "cluster": (independent_units(data), np.arange(count)),
+    }
+    arguments: dict[str, Any] = {}
+    for name, (own, neutral) in arrays.items():
+        if name in named:
+            arguments[name] = neutral if own is None else own.astype(neutral.dtype)
+    if "names" in named:
+        arguments["names"] = list(train.design.columns)
+    return arguments
 
 
 def _shaped(name: str, answer: Any, shape: tuple[int, ...]) -> Array:

@@ -1,7 +1,10 @@
-"""Weighted regression of a yes-or-no outcome, with the complementary log-log link."""
+"""Weighted regression of a yes-or-no outcome, with the logistic or the complementary log-log link."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
+
+import numpy as np
 
 from survtui.arrays import Array
 from survtui.numerics.elementary import exp, log
@@ -31,26 +34,43 @@ def _complementary_log_log(eta: float, outcome: float) -> tuple[float, float, fl
     return -hazard, -hazard, hazard
 
 
-@inner
-def _derivatives(problem: BinaryProblem, beta: Array, gradient: Array, information: Array) -> float:
-    x, outcome, weight, work = problem
-    eta, slope, curvature = work[0], work[1], work[2]
-    combine(x, beta, eta)
-    value = 0.0
-    for i in range(len(eta)):
-        term, own_slope, own_curvature = _complementary_log_log(eta[i], outcome[i])
-        value += weight[i] * term
-        slope[i], curvature[i] = weight[i] * own_slope, weight[i] * own_curvature
-    add_products(x, int64(0), slope, gradient)
-    add_gram(x, curvature, eta, information)
-    return value if math.isfinite(value) else -math.inf
+@scalar
+def _logistic(eta: float, outcome: float) -> tuple[float, float, float]:
+    odds = exp(-abs(eta))  # of the less likely outcome
+    lesser = odds / (1 + odds)
+    chance = 1 - lesser if eta > 0 else lesser
+    return outcome * eta - max(eta, 0.0) - log(1 + odds), outcome - chance, lesser * (1 - lesser)
 
 
-_maximise = maximiser(_derivatives)
+def _maximiser(link: Callable[[float, float], tuple[float, float, float]]) -> Callable[..., tuple[float, float]]:
+    @inner
+    def derivatives(problem: BinaryProblem, beta: Array, gradient: Array, information: Array) -> float:
+        x, outcome, weight, work = problem
+        eta, slope, curvature = work[0], work[1], work[2]
+        combine(x, beta, eta)
+        value = 0.0
+        for i in range(len(eta)):
+            term, own_slope, own_curvature = link(eta[i], outcome[i])
+            value += weight[i] * term
+            slope[i], curvature[i] = weight[i] * own_slope, weight[i] * own_curvature
+        add_products(x, int64(0), slope, gradient)
+        add_gram(x, curvature, eta, information)
+        return value if math.isfinite(value) else -math.inf
+
+    return maximiser(derivatives)
+
+
+_maximise_complementary_log_log = _maximiser(_complementary_log_log)
+_maximise_logistic = _maximiser(_logistic)
+
+
+@kernel
+def fit_logistic(problem: BinaryProblem, beta: Array, states: Array) -> tuple[float, float]:
+    return _maximise_logistic(problem, beta, states, len(beta), PRECISE, np.empty((0, 0)))
 
 
 @kernel
 def fit_complementary_log_log(
     problem: BinaryProblem, beta: Array, states: Array, covariance: Array
 ) -> tuple[float, float]:
-    return _maximise(problem, beta, states, len(beta), PRECISE, covariance)
+    return _maximise_complementary_log_log(problem, beta, states, len(beta), PRECISE, covariance)

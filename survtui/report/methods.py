@@ -13,6 +13,7 @@ from survtui.study.factors import Key
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
 from survtui.study.settings import Table
+from survtui.study.steps import Steps
 
 _EFFECTS = {"ph": "multiplies the hazard by exp(risk)", "aft": "multiplies the event time by exp(-risk)"}
 
@@ -55,12 +56,37 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
     yield Bullets(
         [
             f"{label}: {'It varies by scenario.' if ('methods', label, 'model') in varied else method.model.help} "
-            f"({_settings(method.settings, ('methods', label), varied)})"
+            f"({_settings(method.settings, ('methods', label), varied)}){_steps(method.steps)}"
             for label, method in methods.items()
         ]
     )
     yield Heading(3, "Performance measures")
     yield from _performance(first)
+
+
+def _steps(steps: Steps) -> str:
+    sentences = []
+    if steps.cause:
+        sentences.append(f"The event is the competing cause {steps.cause}.")
+    if steps.where:
+        sentences.append(f"It uses the rows where {steps.where}.")
+    if not steps.entry:
+        sentences.append("It ignores the entry times.")
+    if steps.strata:
+        sentences.append(f"It is stratified by {text.listing(steps.strata)}.")
+    if steps.weights:
+        sentences.append(f"Rows are weighted by {steps.weights}.")
+    if steps.propensity:
+        terms = text.listing(map(str, steps.propensity.get("terms", ["the other covariates"])))
+        sentences.append(
+            f"Rows have stabilised inverse probability weights from a logistic regression of {steps.propensity['of']} "
+            f"on {terms}, which are treated as known."
+        )
+    if steps.cluster:
+        sentences.append(f"Standard errors are robust to clustering by {steps.cluster}.")
+    elif steps.weights or steps.propensity:
+        sentences.append("Standard errors are robust.")
+    return "".join(f" {sentence}" for sentence in sentences)
 
 
 def _estimand(results: Results, name: str) -> str:

@@ -17,7 +17,7 @@ from survtui import limits
 from survtui.core.estimates import CURVE_MEASURES
 from survtui.core.features import NO_FEATURES, Feature
 from survtui.errors import StudyError
-from survtui.study.settings import REQUIRED, Expression, Names, Table, setting
+from survtui.study.settings import REQUIRED, Expression, Table, setting
 from survtui.text import unknown
 
 
@@ -52,18 +52,8 @@ class Method(Table):
         """They take as much memory as columns do."""
         return 0
 
-    def stratified_by(self) -> list[str]:
-        return []
 
-
-class _Stratified(Method):
-    strata: Names = setting([], "Covariates within whose levels the rows are compared. They are no default terms.")
-
-    def stratified_by(self) -> list[str]:
-        return self.strata
-
-
-class LogRank(_Stratified):
+class LogRank(Method):
     rho: float = setting(0, "The weight is S^rho (1 - S)^gamma, so rho stresses early times.", ge=0, le=10)
     gamma: float = setting(0, "The weight is S^rho (1 - S)^gamma, so gamma stresses late times.", ge=0, le=10)
     modest: float | None = setting(None, "Instead, weigh by 1 / S up to this time, and evenly after it.", gt=0)
@@ -77,7 +67,7 @@ class LogRank(_Stratified):
             raise StudyError("modest", "give modest, or rho and gamma, not both")
 
 
-class MaxCombo(_Stratified):
+class MaxCombo(Method):
     pairs: list[list[Annotated[float, Field(ge=0, le=10)]]] = setting(
         [[0, 0], [0, 1], [1, 0], [1, 1]],
         "The [rho, gamma] of each weighted log-rank test.",
@@ -157,6 +147,7 @@ class Model(_Entry):
     estimates: tuple[str, ...] = ()  # the measures of the estimands that it can estimate
     handles: Feature = NO_FEATURES  # data with any other feature are refused
     batch_code: str | None = None  # a function that estimates for a whole batch, in place of each fit's `estimate`
+    predicts_incidence: bool = False  # itself; under competing causes, other models are fitted to each cause
     has_normal_z: bool = True  # so that it can be held against the bounds of interim looks
     finds_its_terms: bool = False  # it is asked for an estimand by name, and not by column
     needs_truth: bool = False
@@ -187,8 +178,9 @@ _CURVES = Output.RISK | Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
 _REGRESSION = _CURVES | Output.SUPPORT | Output.SUMMARY
 _HAZARD_RATIO = ("log_hr",)
 _TIME_RATIO = ("log_time_ratio",)
+BATCH_FEATURES = Feature.COMPETING | Feature.STRATA  # data with others are fitted one replicate at a time
 _EVERYTHING = ~NO_FEATURES
-_ALL_BUT_STRATA = ~Feature.STRATA
+_ALL_BUT_STRATA = ~(Feature.STRATA | Feature.SMOOTH)
 
 MODELS: dict[str, Model] = {
     "cox": Model(
@@ -199,6 +191,7 @@ MODELS: dict[str, Model] = {
         "methods.fine_gray:fit",
         _REGRESSION & ~Output.TIME,
         estimates=("log_shr",),
+        predicts_incidence=True,
         handles=Feature.COMPETING | Feature.WEIGHTS | Feature.CLUSTERS,
     ),
     "weibull": Model(
@@ -271,6 +264,7 @@ MODELS: dict[str, Model] = {
         estimates=CURVE_MEASURES,
         handles=_ALL_BUT_STRATA,
         batch_code="methods.curve_estimates:estimate",
+        predicts_incidence=True,
         uses_covariates=False,
     ),
     "aalen_johansen": Model(
@@ -280,6 +274,7 @@ MODELS: dict[str, Model] = {
         Output.RISK | Output.SURVIVAL | Output.SUMMARY,
         estimates=CURVE_MEASURES,
         handles=_ALL_BUT_STRATA,
+        predicts_incidence=True,
         uses_covariates=False,
     ),
     "logrank": Model(
@@ -287,6 +282,7 @@ MODELS: dict[str, Model] = {
         "methods.tests:fit",
         Output.TEST | Output.SUMMARY,
         LogRank,
+        handles=BATCH_FEATURES,
         batch_code="methods.logrank:logrank",
     ),
     "maxcombo": Model(
@@ -294,6 +290,7 @@ MODELS: dict[str, Model] = {
         "methods.tests:fit",
         Output.TEST | Output.SUMMARY,
         MaxCombo,
+        handles=BATCH_FEATURES,
         batch_code="methods.logrank:maxcombo",
         has_normal_z=False,
     ),
@@ -301,6 +298,7 @@ MODELS: dict[str, Model] = {
         "The true risk and survival curve: the ceiling.",
         "methods.truth:fit",
         _CURVES | Output.SUPPORT,
+        predicts_incidence=True,
         needs_truth=True,
     ),
     "cox_draw": Model(

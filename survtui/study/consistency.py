@@ -8,6 +8,7 @@ from survtui.core.design import columns_of
 from survtui.core.estimates import MEASURE_NAMES
 from survtui.errors import StudyError
 from survtui.study.catalog import METRICS, MODELS, Output
+from survtui.study.honouring import check_features
 from survtui.study.laws import Time
 from survtui.study.scenario import ResolvedMethod, Scenario
 from survtui.study.schema import Data
@@ -42,6 +43,7 @@ def check_together(scenario: Scenario) -> None:
         _check_mechanism(scenario, scenario.time)
     if scenario.trial:
         _check_trial(scenario, scenario.trial)
+    check_features(scenario)
     _check_estimands(scenario)
     _check_something_is_scored(scenario)
 

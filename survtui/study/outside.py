@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import ConfigDict
 
 from survtui.arrays import Array
+from survtui.core.features import Feature
 from survtui.errors import StudyError, explain
 from survtui.study.catalog import Method, Model, Output
 from survtui.text import unknown
@@ -179,6 +180,5 @@ def describe(name: str, table: Mapping[str, Any]) -> Model:
     if package == "lifelines" or _has_curves(estimator, table):
         outputs |= Output.SURVIVAL | Output.PERSONAL_CURVES | Output.TIME
     estimates = ("log_hr",) if estimator.__name__ == "CoxPHFitter" else ()
-    return Model(
-        f"An estimator of {PACKAGES[package]}.", f"methods.outside:fit_{package}", outputs, OutsideMethod, estimates
-    )
+    code = f"methods.outside:fit_{package}"
+    return Model(f"An estimator of {PACKAGES[package]}.", code, outputs, OutsideMethod, estimates, Feature.COMPETING)

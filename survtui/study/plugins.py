@@ -21,12 +21,13 @@ from pydantic import create_model
 
 from survtui import paths
 from survtui.core.estimates import MEASURE_NAMES
+from survtui.core.features import NO_FEATURES, Feature
 from survtui.errors import InputError, explain
 from survtui.study.catalog import METRICS, MODELS, Method, Metric, Model, Output
 from survtui.study.settings import REQUIRED, setting
 
 ENTRY_POINT_GROUP = "survtui.plugins"
-METRIC_ARGUMENTS = ("time", "event", "risk", "survival", "horizon")
+METRIC_ARGUMENTS = ("time", "event", "entry", "cause", "risk", "survival", "horizon")
 BUILT_IN = {*MODELS, *METRICS}
 _Registered = TypeVar("_Registered", bound=Callable[..., Any])
 
@@ -41,6 +42,15 @@ class Plugin:
         return hashlib.sha256(self.source).hexdigest()
 
 
+# A model's `fit` names the argument for each feature of the data that it honours.
+FIT_ARGUMENTS = {
+    Feature.ENTRY: "entry",
+    Feature.CHANGING: "entry",
+    Feature.COMPETING: "cause",
+    Feature.STRATA: "stratum",
+    Feature.WEIGHTS: "weight",
+    Feature.CLUSTERS: "cluster",
+}
 loaded: dict[str, Plugin] = {}
 _origins: dict[str, str] = {}  # a model's or metric's name -> the module that defines it
 
@@ -56,10 +66,18 @@ def _call(adapter: str, *arguments: Any) -> Any:
     return resolve_name(f"survtui.{adapter}")(*arguments)
 
 
+def _honoured(function: Callable[..., Any]) -> Feature:
+    named, features = inspect.signature(function).parameters, NO_FEATURES
+    for feature, argument in FIT_ARGUMENTS.items():
+        if argument in named:
+            features |= feature
+    return features
+
+
 def model(name: str) -> Callable[[_Registered], _Registered]:
     """Register a class with `fit(x, time, event, rng)`, and `risk(x)`, `survival(x, times)` or `estimate(name)`."""
 
-    def register(estimator: _Registered) -> _Registered:
+    def register(estimator: Any) -> Any:
         help = _claim(name, estimator)
         if not (hasattr(estimator, "fit") and (hasattr(estimator, "risk") or hasattr(estimator, "estimate"))):
             raise InputError(f'model "{name}" needs the method fit, and risk or estimate')
@@ -76,14 +94,17 @@ def model(name: str) -> Callable[[_Registered], _Registered]:
         settings = create_model(name, __base__=Method, **fields)
         estimates = tuple(MEASURE_NAMES) if hasattr(estimator, "estimate") else ()
         fit = partial(_call, "methods.plugin:fit", estimator)
-        MODELS[name] = Model(help, fit, outputs, settings, estimates, finds_its_terms=True)
+        handles = _honoured(estimator.fit)
+        MODELS[name] = Model(
+            help, fit, outputs, settings, estimates, handles, predicts_incidence=True, finds_its_terms=True
+        )
         return estimator
 
     return register
 
 
 def metric(name: str, *, best: Literal["high", "low"] | None = None) -> Callable[[_Registered], _Registered]:
-    """Register a function of any of `time`, `event`, `risk`, `survival` and `horizon` for the test rows."""
+    """Register a function of the test rows' `time`, `event`, `entry`, `cause`, `risk`, `survival` or `horizon`."""
 
     def register(function: _Registered) -> _Registered:
         help, wanted = _claim(name, function), tuple(inspect.signature(function).parameters)
@@ -96,6 +117,7 @@ def metric(name: str, *, best: Literal["high", "low"] | None = None) -> Callable
             Output.SURVIVAL if "survival" in wanted else Output.RISK,
             best,
             timed="survival" in wanted or "horizon" in wanted,
+            handles=_honoured(function) & ~Feature.CHANGING | Feature.CLUSTERS,
         )
         return function
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from survtui import limits
-from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node, parse
 from survtui.errors import StudyError, at_key
 from survtui.study import plugins
@@ -64,12 +63,10 @@ class Resolver:
         trial = read(_trial, tables["trial"]) if "trial" in given else None
         evaluate = read(_evaluate, tables["evaluate"])
         truths = read(_estimands, frozen(evaluate.estimate))
-        estimands = tuple(wanted.estimand for wanted in truths)
         if not 1 <= len(tables["methods"]) <= limits.METHODS:
             raise StudyError("methods", f'give 1 to {limits.METHODS} methods, such as cox = {{ model = "cox" }}')
         methods = tuple(
-            read(_method, FrozenTable({label: entry}), covariates, estimands)
-            for label, entry in tables["methods"].items()
+            read(_method, FrozenTable({label: entry}), covariates, truths) for label, entry in tables["methods"].items()
         )
         rows = data.n or (len(cohort.data) if cohort else 0)
         test_rows, further_rows = _test_rows(data, evaluate, rows, simulated)
@@ -139,10 +136,10 @@ def _trial(table: FrozenTable, parameters: dict[str, float]) -> Trial:
 
 
 def _method(
-    entry: FrozenTable, parameters: dict[str, float], covariates: CovariateSet, estimands: tuple[Estimand, ...]
+    entry: FrozenTable, parameters: dict[str, float], covariates: CovariateSet, wanted: tuple[WantedTruth, ...]
 ) -> ResolvedMethod:
     [(label, table)] = entry.items()
-    return read_method(label, table, covariates, parameters, estimands)
+    return read_method(label, table, covariates, parameters, wanted)
 
 
 def _evaluate(table: FrozenTable, parameters: dict[str, float]) -> Evaluate:

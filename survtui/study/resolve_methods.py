@@ -5,18 +5,18 @@ from typing import Any
 
 from survtui.core.design import Term, columns_of
 from survtui.core.estimates import Estimand
-from survtui.core.expressions import parse
 from survtui.errors import InputError, StudyError, at_key
 from survtui.study import plugins
-from survtui.study.binding import bind
-from survtui.study.catalog import MODELS, Method, Model, Output
+from survtui.study.catalog import MODELS, Model, Output
 from survtui.study.laws import Randomised
 from survtui.study.numbers import number_of, read_table
-from survtui.study.resolve_covariates import CovariateSet, check_strata
+from survtui.study.resolve_covariates import CovariateSet
 from survtui.study.resolve_estimands import targets_of
-from survtui.study.scenario import ResolvedMethod, Target
+from survtui.study.resolve_steps import preparation_of, read_terms
+from survtui.study.scenario import ResolvedMethod, Target, WantedTruth
 from survtui.study.settings import choose
-from survtui.text import listing
+from survtui.study.steps import Steps
+from survtui.text import listing, unknown
 
 
 def model_of(table: Any, where: str) -> tuple[str, Model]:
@@ -34,21 +34,25 @@ def model_of(table: Any, where: str) -> tuple[str, Model]:
 
 
 def read_method(
-    label: str, table: Any, covariates: CovariateSet, parameters: dict[str, float], estimands: tuple[Estimand, ...]
+    label: str, table: Any, covariates: CovariateSet, parameters: dict[str, float], wanted: tuple[WantedTruth, ...]
 ) -> ResolvedMethod:
     where = f"methods.{label}"
     name, model = model_of(table, where)
+    own, for_steps = _split_keys(table, name, model, where)
     settings = read_table(
-        model.settings, {**_with_outside_numbers(table, model, parameters), "model": name}, where, parameters
+        model.settings, {**_with_outside_numbers(own, model, parameters), "model": name}, where, parameters
     )
     if not label.strip() or not label.isprintable():
         raise StudyError(where, "a label cannot be empty or hold control characters")
-    with at_key(f"{where}.strata"):
-        check_strata(settings.stratified_by(), covariates.variables, covariates.blocks)
-    terms = _default_terms(model, settings, covariates)
+    steps = read_table(Steps, for_steps, where, parameters)
+    preparation = preparation_of(steps, where, covariates, parameters)
+    terms = _default_terms(model, steps, covariates)
     if settings.terms is not None:
         with at_key(f"{where}.terms"):
-            terms = _terms(settings.terms, covariates, parameters)
+            terms = read_terms(settings.terms, covariates, parameters)
+    if steps.cause is not None and settings.estimate is None:
+        wanted = _references(wanted, where)
+    estimands = tuple(truth.estimand for truth in wanted)
     try:
         settings.check_terms([term.name for term in terms])
     except StudyError as error:
@@ -62,7 +66,39 @@ def read_method(
         targets = targets_of(where, model, settings, columns, estimands)
         strata = columns_of(term for term in terms if term.name in settings.stratifying_terms())
         targets = tuple(target for target in targets if target.column is None or columns[target.column] not in strata)
-    return ResolvedMethod(label, model, settings, terms, targets, len(columns) + settings.hidden_units())
+    return ResolvedMethod(
+        label, model, settings, steps, preparation, terms, targets, len(columns) + settings.hidden_units()
+    )
+
+
+def _split_keys(table: dict[str, Any], name: str, model: Model, where: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The model's settings, and the steps. A setting of a plugin or an outside class may have a step's name."""
+    own_names = list(model.settings.model_fields)
+    if "." in name:
+        from survtui.study.outside import parameters_of
+
+        own_names += parameters_of(name)
+    own, steps = {}, {}
+    for key, value in table.items():
+        if key in Steps.model_fields and key not in own_names:
+            steps[key] = value
+        elif key in own_names or "." in name:
+            own[key] = value
+        else:
+            raise StudyError(f"{where}.{key}", unknown("key", key, [*own_names, *Steps.model_fields]))
+    return own, steps
+
+
+def _references(wanted: tuple[WantedTruth, ...], where: str) -> tuple[WantedTruth, ...]:
+    """True values are worked out for the main cause, so a fit of another is not held against them."""
+    references = tuple(truth for truth in wanted if truth.typed is not None and not truth.is_checked)
+    if wanted and not references:
+        raise StudyError(
+            f"{where}.cause",
+            "the estimands here are those of the main cause. "
+            'Add one with a true value of its own, such as other = { of = "x", true = 0.3 }',
+        )
+    return references
 
 
 def _with_outside_numbers(table: dict[str, Any], model: Model, parameters: dict[str, float]) -> dict[str, Any]:
@@ -76,25 +112,14 @@ def _with_outside_numbers(table: dict[str, Any], model: Model, parameters: dict[
     return worked_out
 
 
-def _default_terms(model: Model, settings: Method, covariates: CovariateSet) -> tuple[Term, ...]:
+def _default_terms(model: Model, steps: Steps, covariates: CovariateSet) -> tuple[Term, ...]:
     terms = covariates.default_terms
-    if strata := settings.stratified_by():
-        terms = tuple(term for term in terms if term.name not in strata)
+    if taken := {*steps.strata, steps.cluster, steps.weights} - {None}:
+        terms = tuple(term for term in terms if term.name not in taken)
     if Output.TEST in model.outputs:
         randomised = {block.key for block in covariates.blocks if isinstance(block.settings, Randomised)}
         return tuple(term for term in terms if term.name in randomised) or terms
     return terms
-
-
-def _terms(texts: list[str], covariates: CovariateSet, parameters: dict[str, float]) -> tuple[Term, ...]:
-    terms, variables = {}, covariates.variables
-    for text in texts:
-        node = parse(text)
-        if node.kind == "name" and node.value in variables:
-            terms[node] = Term(node.value, node, variables[node.value])
-        else:
-            terms[node] = Term(text.strip(), bind(text, parameters, variables))
-    return tuple(terms.values())
 
 
 def _tested(columns: list[str], where: str) -> tuple[Target, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from survtui.core.design import Term, Variables
+from survtui.core.design import Term, Variables, changes_of
 from survtui.core.estimates import Estimand
 from survtui.core.expressions import Node
 from survtui.core.features import NO_FEATURES, Feature
@@ -14,6 +14,7 @@ from survtui.study.catalog import Method, Model
 from survtui.study.laws import Covariate, Randomised, Time
 from survtui.study.numbers import covariates_in
 from survtui.study.schema import Censoring, Evaluate
+from survtui.study.steps import Preparation, Steps
 from survtui.study.trial import Trial
 
 if TYPE_CHECKING:
@@ -66,6 +67,8 @@ class ResolvedMethod:
     label: str
     model: Model
     settings: Method
+    steps: Steps
+    preparation: Preparation
     terms: tuple[Term, ...]
     targets: tuple[Target, ...]
     width: int  # its columns and hidden units, for the limit on memory
@@ -73,6 +76,10 @@ class ResolvedMethod:
     @cached_property
     def term_names(self) -> tuple[str, ...]:
         return tuple(term.name for term in self.terms)
+
+    @cached_property
+    def changes(self) -> Feature:
+        return changes_of(self.terms)
 
 
 @dataclass(frozen=True)
@@ -112,6 +119,14 @@ class Scenario:
             features |= Feature.ENTRY
         if self.causes:
             features |= Feature.COMPETING
+        return features
+
+    def features_of(self, method: ResolvedMethod) -> Feature:
+        """Of the rows that the method's model gets."""
+        features = method.preparation.features(self.features)
+        reads_terms = method.model.uses_covariates or any(target.column is not None for target in method.targets)
+        if reads_terms and not method.model.needs_truth and TIME not in self.variables:
+            features |= method.changes
         return features
 
     @property

@@ -1,0 +1,88 @@
+"""Carry out the steps that come before a model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from survtui.arrays import Array
+from survtui.core.data import SurvivalData
+from survtui.core.design import Design, Formula, Term, Variables, combined_codes
+from survtui.core.expressions import Node
+from survtui.core.jumps import OBSERVED_TIME
+from survtui.errors import Failure
+from survtui.methods.propensity import inverse_propensity
+from survtui.study.steps import Preparation
+
+
+class Preparer:
+    """Methods with the same terms and steps share one of these, and so their rows."""
+
+    def __init__(
+        self, terms: tuple[Term, ...], steps: Preparation, variables: Variables, causes: tuple[str, ...]
+    ) -> None:
+        self.design, self.steps = Design(terms, variables), steps
+        self._positions = {name: row for row, name in enumerate(variables)}
+        self._where, self._weights = self._formula(steps.where), self._formula(steps.weights)
+        self._propensity = Design(steps.propensity, variables)
+        self._cause = None if steps.cause is None else causes.index(steps.cause) + 2
+        self._has_steps = steps != Preparation()
+
+    def _formula(self, expression: Node | None) -> Formula | None:
+        return None if expression is None else Formula(expression, self._positions)
+
+    def one(self, data: SurvivalData) -> SurvivalData:
+        """One replicate's rows."""
+        if not self._has_steps:
+            return data
+        if self._where:
+            data = _kept(data, self._holds(self._where, data), "where leaves no rows")
+        if self._weights:
+            weight = self._value(self._weights, data)
+            if not (np.isfinite(weight) & (weight >= 0)).all():
+                raise Failure("bad_data", "weights is negative, infinite or undefined in some rows")
+            data = _kept(_weighted(data, weight), weight > 0, "every weight is 0")
+        if self.steps.propensity:
+            data = _weighted(data, inverse_propensity(self._propensity, data))
+        return self._labelled(data)
+
+    def batch(self, data: SurvivalData) -> SurvivalData:
+        """Without weights. Rows that are left out get a negative time, like those who have not yet joined a trial."""
+        data = self._labelled(data)
+        if not self._where:
+            return data
+        holds = self._holds(self._where, data)
+        return replace(data, time=np.where(holds, data.time, -1.0), event=data.event & holds)
+
+    def _value(self, formula: Formula, data: SurvivalData) -> Array:
+        given = {} if OBSERVED_TIME in self._positions else {OBSERVED_TIME: data.time}
+        return formula(data.values, **given) + np.zeros(data.time.shape)
+
+    def _holds(self, test: Formula, data: SurvivalData) -> Array:
+        return abs(self._value(test, data)) > 0
+
+    def _labelled(self, data: SurvivalData) -> SurvivalData:
+        steps = self.steps
+        if self._cause:
+            data = data.for_cause(self._cause)
+        if steps.ignores_entry:
+            data = replace(data, entry=None)
+        if steps.strata:
+            data = replace(data, stratum=self._codes(steps.strata, data))
+        if steps.cluster:
+            data = replace(data, cluster=self._codes((steps.cluster,), data))
+        return data
+
+    def _codes(self, names: tuple[str, ...], data: SurvivalData) -> Array:
+        return combined_codes([data.values[..., self._positions[name], :] for name in names])
+
+
+def _kept(data: SurvivalData, is_kept: Array, if_none: str) -> SurvivalData:
+    if not is_kept.any():
+        raise Failure("no_rows", if_none)
+    return data.take(is_kept.nonzero()[0])
+
+
+def _weighted(data: SurvivalData, weight: Array) -> SurvivalData:
+    if data.weight is not None:
+        weight = weight * data.weight
+    return replace(data, weight=weight)
