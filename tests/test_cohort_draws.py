@@ -42,14 +42,14 @@ def batch(changes, count):
         return source(changes).draw(range(1, count + 1))
 
 
-def mechanism(seed):
+def mechanism(seed, is_smooth=True):
     """A random combination of laws and features."""
     rng = np.random.default_rng(seed)
 
     def cause(law, effect):
         risks = ["0.5*x - 0.5*z", "0.5*quality + z"]
         if effect != "aft":
-            risks += ["0.4*x - exposed", "0.3*z*log(1 + t)"]
+            risks += ["0.4*x - exposed", "0.3*z*log(1 + t)" if is_smooth else "z * (t > 0.5)"]
         extras = {"frailty": float(rng.choice([0, 0.7])), "cure": float(rng.choice([0, 0.2]))}
         return {**law, "effect": effect, "risk": str(rng.choice(risks)), **extras}
 
@@ -110,7 +110,7 @@ def test_any_combination_draws_from_its_true_curves(seed):
 @pytest.mark.parametrize("seed", range(9))
 def test_a_solved_fraction_counts_the_seen_who_have_no_event_of_any_cause(seed):
     law = ("uniform", "exponential", "fixed")[seed // 3]
-    changes = {**mechanism(seed), "data.entry": "0.2 * exp(x)", "data.n": 500}
+    changes = {**mechanism(seed, is_smooth=False), "data.entry": "0.2 * exp(x)", "data.n": 500}
     changes["censoring"] = {"law": law, "fraction": 0.55, "end": 4, "risk": "0.3*z"}
     if seed % 2:
         changes["trial"] = {"accrual": 2, "date": 5}
@@ -119,7 +119,7 @@ def test_a_solved_fraction_counts_the_seen_who_have_no_event_of_any_cause(seed):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_size_of_a_batch_changes_no_bit(seed):
-    changes = {**mechanism(seed), "data.entry": "0.3 * exp(quality)", "data.test": 20}
+    changes = {**mechanism(seed, is_smooth=False), "data.entry": "0.3 * exp(quality)", "data.test": 20}
     changes["covariates.site"] = {"law": "normal", "per": "z"}
     if seed % 2:
         changes["trial"] = {"accrual": 2, "date": 3}

@@ -9,12 +9,14 @@ import numpy as np
 from survtui.arrays import Z_95, Array
 
 Side: TypeAlias = Literal["two", "benefit", "harm"]
-CURVE_MEASURES = ("survival", "rmst")  # read off the survival curve, up to a time
+CURVE_MEASURES = ("survival", "rmst", "incidence")  # read off a curve, up to a time
 MEASURE_NAMES = {
     "log_hr": "log hazard ratio",
     "log_time_ratio": "log time ratio",
+    "log_shr": "log subdistribution hazard ratio",
     "survival": "survival",
     "rmst": "restricted mean survival time",
+    "incidence": "cumulative incidence",
 }
 TEST_FIELDS = ("z", "p")
 
@@ -47,13 +49,13 @@ class Estimand(NamedTuple):
     @property
     def direction(self) -> int:
         """1 if a higher value means later events, and otherwise -1."""
-        return -1 if self.measure == "log_hr" else 1
+        return -1 if self.measure in ("log_hr", "log_shr", "incidence") else 1
 
     def describe(self) -> str:
         """As in "the marginal log hazard ratio of treated"."""
         name = MEASURE_NAMES[self.measure]
         if self.measure in CURVE_MEASURES:
-            name += f" {'at' if self.measure == 'survival' else 'up to'} time {self.at:g}"
+            name += f" {'up to' if self.measure == 'rmst' else 'at'} time {self.at:g}"
             if self.of is None:
                 return f"the population's {name}"
             return f"the difference that {self.of} makes to the {name}"

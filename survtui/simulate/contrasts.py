@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from survtui.core.design import Formula, Term, columns_of, plain_terms
+from survtui.core.jumps import OBSERVED_TIME, TIME
 from survtui.errors import InputError
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.lattice import COARSE, Lattice
@@ -23,10 +24,12 @@ class Contrast(NamedTuple):
 
 
 def contrast_of(scenario: Scenario, term: str) -> Contrast | None:
-    """None for a term that is an expression."""
+    """None for a term that is an expression, or that changes with time."""
     term = term.strip()
     variables = scenario.variables
     name = term if term in variables else term.strip("`")
+    if name in scenario.changing:
+        return None
     if name in variables:
         if variables[name]:
             example = columns_of(plain_terms({name: variables[name]}))[-1]
@@ -43,6 +46,8 @@ def contrast_of(scenario: Scenario, term: str) -> Contrast | None:
 
 
 def two_arms(scenario: Scenario, term: str) -> Contrast:
+    if term.strip() in scenario.changing:
+        raise InputError(f"{term} changes with time, so it does not part people into two arms")
     contrast = contrast_of(scenario, term)
     if not contrast or not contrast.is_two_arms:
         raise InputError(f"{term} must be a covariate of 0s and 1s, or a level such as stage[late]")
@@ -59,9 +64,11 @@ def _is_binary(scenario: Scenario, name: str) -> bool:
 
 def require_two_values(scenario: Scenario, term: Term) -> None:
     """A test compares the rows where its term is 1 with those where it is 0."""
-    if term.levels or (term.expression.kind == "name" and _is_binary(scenario, term.name)):
+    is_covariate = term.name in scenario.variables and term.name not in scenario.changing
+    if term.levels or (is_covariate and _is_binary(scenario, term.name)):
         return
     covariates = Covariates(scenario, term.expression.names())
-    values = Formula(term.expression, covariates.positions)(covariates.draw(Lattice(COARSE), COARSE)[0])
+    times = dict.fromkeys({TIME, OBSERVED_TIME} - set(scenario.variables), np.geomspace(1e-4, 1e5, COARSE))
+    values = Formula(term.expression, covariates.positions)(covariates.draw(Lattice(COARSE), COARSE)[0], **times)
     if not np.isin(values, (0, 1)).all():
         raise InputError(f"a test compares two arms, but {term.name} has values other than 0 and 1")

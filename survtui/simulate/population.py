@@ -9,6 +9,7 @@ from survtui.arrays import Array
 from survtui.simulate.cause_times import bends_of
 from survtui.simulate.censoring import CensoringTimes
 from survtui.simulate.covariates import Covariates
+from survtui.simulate.entry import entry_times
 from survtui.simulate.event_times import EventTimes
 from survtui.simulate.lattice import COARSE, FINE, Lattice
 from survtui.study.scenario import Scenario
@@ -16,17 +17,26 @@ from survtui.study.scenario import Scenario
 _FINE_COVARIATES = 30  # past this many, the fine lattice would take too long to draw
 _BIN_WIDTH = 1 / 128  # rows whose risks are this close count as one
 _PANEL_EDGES = np.r_[0, 2.0 ** np.arange(-12, -2), np.arange(2, 9) / 8]
+_ENTRY_SHARES = np.r_[0, 0.003, 0.01, np.arange(1, 33) / 32]
 _NODES, _WEIGHTS = legendre.leggauss(4)
 
 
 class Population:
-    """`fixed` sets covariates to one value for everyone. Those that are made from them follow."""
+    """`fixed` sets covariates to one value for everyone. Those that are made from them follow.
+
+    Under delayed entry it includes the people who are never seen.
+    """
 
     def __init__(self, scenario: Scenario, fixed: Mapping[str, float], censoring_time: float | None = None) -> None:
         covariates = Covariates(scenario, scenario.outcome_covariates())
         self._events = EventTimes(scenario, covariates)
         self._bends = bends_of(scenario)
+        self._has_competing = bool(scenario.competing)
         self._censoring = CensoringTimes(scenario, covariates.positions, censoring_time)
+        self._entrants = None  # rows that are not merged, with their entry times
+        if scenario.entry:
+            values = covariates.draw(Lattice(COARSE), COARSE, fixed)[0]
+            self._entrants = values, entry_times(scenario, covariates.positions, values)
         if len(covariates.positions) <= _FINE_COVARIATES:
             self._values, self._weights = self._merged(covariates.draw(Lattice(FINE), FINE, fixed)[0])
             if len(self._weights) <= COARSE:
@@ -47,7 +57,18 @@ class Population:
         return values[:, order[starts]], sizes / rows
 
     def survival(self, times: Array) -> Array:
-        return self._weights @ self._events.survival(self._values, times)
+        """The share with no event of any cause."""
+        return self._weights @ self._events.event_free(self._values, times)
+
+    def incidence(self, times: Array) -> Array:
+        """Of the main cause."""
+        return 1 - self._weights @ self._events.survival(self._values, times)
+
+    def entry_quantiles(self) -> Array:
+        """Times between which few people enter."""
+        if self._entrants is None:
+            return np.empty(0)
+        return np.quantile(self._entrants[1], _ENTRY_SHARES, method="lower")
 
     def restricted_mean(self, end: float) -> float:
         bends = [time for time in self._bends if 0 < time < end]
@@ -56,12 +77,24 @@ class Population:
         times = edges[:-1, None] + half_widths * (1 + _NODES)
         return float(self.survival(times.ravel()) @ (half_widths * _WEIGHTS).ravel())
 
-    def follow_up(self, edges: Array) -> tuple[Array, Array]:
-        """In each interval: the share of the population that is seen to have the event, and the share at risk.
+    def follow_up(self, edges: Array, is_subdistribution: bool) -> tuple[Array, Array]:
+        """In each interval: the share of the population that is seen to have the main event, and the share at risk.
 
-        Follow-up is taken as independent of the event time, or informative censoring would pass for an effect.
+        For a subdistribution hazard, those who have had another cause stay at risk.
         """
-        survival, middles = self.survival(edges), (edges[:-1] + edges[1:]) / 2
-        followed = self._censoring.survival(self._values, middles)
-        followed = self._weights @ followed if len(followed) > 1 else followed[0]
-        return -np.diff(survival) * followed, (survival[:-1] + survival[1:]) / 2 * followed
+        incidence = self.incidence(edges)
+        at_risk = 1 - incidence
+        if self._has_competing and not is_subdistribution:
+            at_risk = self.survival(edges)
+        followed = self._followed(edges)
+        return np.diff(incidence) * followed, (at_risk[:-1] + at_risk[1:]) / 2 * followed
+
+    def _followed(self, edges: Array) -> Array:
+        """Taken as independent of the event time, or informative censoring or entry would pass for an effect."""
+        middles = (edges[:-1] + edges[1:]) / 2
+        if self._entrants is None:
+            followed = self._censoring.survival(self._values, middles)
+            return self._weights @ followed if len(followed) > 1 else followed[0]
+        values, entry = self._entrants
+        entered = ((edges[1:] - entry[:, None]) / np.diff(edges)).clip(0, 1)
+        return np.mean(entered * self._censoring.survival(values, middles), axis=0)

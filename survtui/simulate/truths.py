@@ -63,11 +63,17 @@ def _required_conditional(scenario: Scenario, estimand: Estimand) -> float:
     if value is not None:
         return value + 0.0  # never minus zero
     of, options = f'of = "{estimand.of}"', []
-    other = "log_time_ratio" if estimand.measure == "log_hr" else "log_hr"
-    if conditional_effect(scenario, estimand._replace(measure=other)) is not None:
-        options.append(f'{{ {of}, measure = "{other}" }}')
+    ratios = ["log_hr", "log_time_ratio"]
+    if scenario.competing:
+        ratios.append("log_shr")
+    for other in ratios:
+        if conditional_effect(scenario, estimand._replace(measure=other)) is not None:
+            options.append(f'{{ {of}, measure = "{other}" }}')
     if _has_two_arms(scenario, estimand.of):
-        options += [f"{{ {of}, marginal = true }}", f'{{ {of}, measure = "rmst", at = TIME }}']
+        marginal, curve = "marginal = true", "rmst"
+        if estimand.measure == "log_shr":
+            marginal, curve = 'measure = "log_shr", marginal = true', "incidence"
+        options += [f"{{ {of}, {marginal} }}", f'{{ {of}, measure = "{curve}", at = TIME }}']
     options.append(f"{{ {of}, true = VALUE }} for a reference value of your own")
     raise InputError(
         f"the {MEASURE_NAMES[estimand.measure]} of {estimand.of} differs between subjects or times, "
@@ -109,7 +115,9 @@ class _Truths:
             without, with_term = self._arms_of(two_arms(self._scenario, estimand.of))
             value = _curve_value(with_term, estimand) - _curve_value(without, estimand)
         else:
-            value = self._marginal_log_hazard_ratio(two_arms(self._scenario, estimand.of))
+            value = self._marginal_log_hazard_ratio(
+                two_arms(self._scenario, estimand.of), estimand.measure == "log_shr"
+            )
         if not np.isfinite(value):
             raise InputError("has no finite true value")
         return rounded(round(value, 10), _DIGITS) + 0.0
@@ -122,16 +130,19 @@ class _Truths:
             ]
         return self._arms[contrast]
 
-    def _marginal_log_hazard_ratio(self, contrast: Contrast) -> float:
-        """The root of the expected score of an unadjusted Cox model, were the term randomised."""
+    def _marginal_log_hazard_ratio(self, contrast: Contrast, is_subdistribution: bool) -> float:
+        """The root of the expected score of an unadjusted Cox or Fine-Gray model, were the term randomised."""
         scenario = self._scenario
         covariates = Covariates(scenario, [contrast.covariate])
         drawn = covariates.draw(Lattice(FINE), FINE)[0, covariates.positions[contrast.covariate]]
         shares = np.array([np.mean(drawn == value) for value in contrast.values])
 
         times = np.quantile(observed_times(scenario, self._censoring_time), _TIME_QUANTILES)
-        edges = np.unique(np.r_[0, times, [time for time in bends_of(scenario) if 0 < time < times[-1]]])
-        events, at_risk = np.swapaxes([arm.follow_up(edges) for arm in self._arms_of(contrast)], 0, 1) * shares[:, None]
+        arms = self._arms_of(contrast)
+        bends = np.concatenate([bends_of(scenario), *(arm.entry_quantiles() for arm in arms)])
+        edges = np.unique(np.r_[0, times, bends[(bends > 0) & (bends < times[-1])]])
+        followed_arms = [arm.follow_up(edges, is_subdistribution) for arm in arms]
+        events, at_risk = np.swapaxes(followed_arms, 0, 1) * shares[:, None]
         if scenario.trial:
             latest_entry = final_date(scenario, self._censoring_time) - (edges[:-1] + edges[1:]) / 2
             followed = Accrual(scenario.trial).share_by(latest_entry)
@@ -143,6 +154,8 @@ def _curve_value(population: Population, estimand: Estimand) -> float:
     assert estimand.at
     if estimand.measure == "rmst":
         return population.restricted_mean(estimand.at)
+    if estimand.measure == "incidence":
+        return float(population.incidence(np.array([estimand.at]))[0])
     return float(population.survival(np.array([estimand.at]))[0])
 
 

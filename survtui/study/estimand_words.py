@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from survtui.core.estimates import CURVE_MEASURES, Estimand
 from survtui.study.catalog import Output
+from survtui.study.numbers import covariates_in
 from survtui.study.scenario import ResolvedMethod, Scenario, WantedTruth
 from survtui.study.support import Support
 from survtui.text import listing
+
+_UNDER_COMPETING = {"log_hr": "cause-specific", "survival": "free of every cause", "rmst": "free of every cause"}
 
 
 def _is_conditional(estimand: Estimand) -> bool:
@@ -22,6 +25,10 @@ def meaning_of(scenario: Scenario, wanted: WantedTruth) -> str:
     if _is_typed_ratio(wanted):
         return f"the log hazard ratio of {wanted.estimand.of}"
     parts = [wanted.estimand.describe()]
+    if scenario.competing and wanted.estimand.measure in _UNDER_COMPETING:
+        parts.append(_UNDER_COMPETING[wanted.estimand.measure])
+    if scenario.entry and wanted.estimand.measure in CURVE_MEASURES:
+        parts.append("counting those who leave before their entry")
     if _is_conditional(wanted.estimand):
         parts += _conditions(scenario, str(wanted.estimand.of))
     return ", ".join(parts)
@@ -30,9 +37,9 @@ def meaning_of(scenario: Scenario, wanted: WantedTruth) -> str:
 def _conditions(scenario: Scenario, term: str) -> Iterator[str]:
     """What a conditional effect is given, beyond the covariates that a model can see."""
     assert scenario.time
-    needed, carriers = scenario.event_covariates(), {term}
+    needed, carriers = scenario.with_changing_named(scenario.risk).names() | covariates_in(scenario.time), {term}
     for block in reversed(scenario.blocks):
-        if block.expression and block.key in needed:
+        if block.expression and block.key in needed and not block.is_changing:
             needed |= block.parents()
     for block in scenario.blocks:
         if block.expression and block.key in needed and block.parents() & carriers:

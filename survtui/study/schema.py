@@ -83,11 +83,12 @@ class Censoring(Table):
 
 
 class EstimandTable(Table):
-    of: str | None = setting(None, "The term. By default the key; for survival and rmst, the whole population.")
-    measure: Literal["log_hr", "log_time_ratio", "survival", "rmst"] = setting(
-        "log_hr", "A log hazard ratio or log time ratio, or the survival or restricted mean at a time."
+    of: str | None = setting(None, "The term. By default the key; for a measure with a time, the whole population.")
+    measure: Literal["log_hr", "log_time_ratio", "log_shr", "survival", "rmst", "incidence"] = setting(
+        "log_hr",
+        "A log ratio of hazards, times or subdistribution hazards; or a value of a curve, at a time.",
     )
-    at: float | None = setting(None, "The time, for survival and rmst.", gt=0)
+    at: float | None = setting(None, "The time, for survival, rmst and incidence.", gt=0)
     marginal: bool = setting(False, "The hazard ratio that an unadjusted analysis of a randomised trial estimates.")
     null: float = setting(0, "The value that tests try to reject, such as a margin of non-inferiority.")
     true: float | None = setting(None, "A reference value, taken as given. By default the true value is worked out.")
@@ -98,7 +99,7 @@ class EstimandTable(Table):
         if self.measure not in CURVE_MEASURES and self.at is not None:
             raise StudyError("at", f"does not apply to {self.measure}. Give a measure: {', '.join(CURVE_MEASURES)}")
         if self.marginal and self.measure == "log_time_ratio":
-            raise StudyError("marginal", "applies to log_hr, not to log_time_ratio")
+            raise StudyError("marginal", "applies to log_hr and log_shr, not to log_time_ratio")
 
 
 class Evaluate(Table):
