@@ -84,7 +84,9 @@ def test_the_comparison_leaves_common_levels_alone():
     assert not notices and "merge_below" not in text
 
 
-@pytest.mark.parametrize("model", [name for name in file_models() if MODELS[name].uses_covariates])
+@pytest.mark.parametrize(
+    "model", [name for name in file_models() if {"log_hr", "log_time_ratio"} & {*MODELS[name].estimates}]
+)
 def test_a_simulation_like_the_data_scores_every_method_against_truths_that_follow_the_risk(model):
     fit = survtui.fit("example:gbsg2", model=model)
     loaded = parse_study(simulation_study(fit, "example:gbsg2"))

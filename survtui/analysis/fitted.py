@@ -1,6 +1,7 @@
 """The numbers of one fit to a user's data."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from survtui.analysis import usage
 from survtui.core.estimates import Estimate, p_of
-from survtui.core.fits import ChiSquaredTest, FitSummary, Ranks, TestsHazards
+from survtui.core.fits import ChiSquaredTest, FitSummary, Likelihood, Ranks, TestsHazards
 from survtui.core.rows import Rows
 from survtui.errors import Failure, InputError
 from survtui.evaluate.concordance import Concordance, concordance
 from survtui.files.cohort import Cohort
+from survtui.methods.sandwich import needs_sandwich
 from survtui.study.catalog import MODELS
 
 
@@ -24,6 +27,9 @@ class Fitted:
     rows: Rows = field(repr=False)
     fitted: Any = field(repr=False)  # a Fit that summarises itself
     notices: list[str]
+    settings: Mapping[str, Any]
+    group: str | None = None
+    at: float | None = None
 
     @cached_property
     def described(self) -> FitSummary:
@@ -47,8 +53,19 @@ class Fitted:
         return float(likelihood.value) if likelihood else None
 
     @property
+    def _proper_likelihood(self) -> Likelihood | None:
+        """Where errors must be robust, differences of log likelihoods have no chi-squared law."""
+        if needs_sandwich(self.cohort.data) or self.is_of_incidence:
+            return None
+        return self.described.likelihood
+
+    @property
+    def is_of_incidence(self) -> bool:
+        return self.described.ratio_name == "subdistribution_hazard_ratio"
+
+    @property
     def aic(self) -> float | None:
-        likelihood = self.described.likelihood
+        likelihood = self._proper_likelihood
         return 2 * (likelihood.parameters - likelihood.value) if likelihood else None
 
     @property
@@ -71,8 +88,8 @@ class Fitted:
 
     @cached_property
     def ranking(self) -> Concordance | None:
-        """Harrell's C on the rows that were fitted."""
-        if not (self.uses_covariates and isinstance(self.fitted, Ranks)):
+        """Harrell's C on the rows that were fitted, if they are plain right-censored ones."""
+        if self.cohort.features or not (self.uses_covariates and isinstance(self.fitted, Ranks)):
             return None
         try:
             return concordance(self.fitted.risk(self.rows), self.rows.data.timeline)
@@ -88,7 +105,7 @@ class Fitted:
         """The statistic and its p-value, against the model with no covariates."""
         from scipy.special import chdtrc
 
-        likelihood = self.described.likelihood
+        likelihood = self._proper_likelihood
         if not likelihood or not likelihood.effects:
             return math.nan, math.nan
         statistic = max(0, 2 * (likelihood.value - likelihood.null()))
@@ -118,13 +135,16 @@ class Fitted:
 
     @property
     def can_test_hazards(self) -> bool:
+        if needs_sandwich(self.cohort.data):
+            return False
         return isinstance(self.fitted, TestsHazards) and 0 < len(self.coef) < self.events
 
     @cached_property
     def _hazards_tests(self) -> dict[str, ChiSquaredTest]:
         if not self.can_test_hazards:
             raise InputError(
-                "the proportional-hazards test needs a Cox model with a covariate, and more events than coefficients"
+                "the proportional-hazards test needs a Cox model with a covariate, and more events than coefficients. "
+                "It cannot allow for weights, clusters or terms in t"
             )
         return self.fitted.hazards_test()
 
@@ -141,7 +161,7 @@ class Fitted:
         result |= {"concordance": self.concordance, "notices": self.notices}
         if ph_test and self.can_test_hazards:
             result["ph_test"] = {term: _as_json(test) for term, test in self._hazards_tests.items()}
-        result |= self.described.details
+        result |= usage.as_dict(self.cohort) | self.described.details
         if self.selected is not None:
             result["selected"] = self.selected
         return result

@@ -1,17 +1,21 @@
 """Fit one model to a data frame or a file."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from survtui.analysis import views
+from survtui.analysis import many_groups, views
 from survtui.analysis.result import FitResult
+from survtui.analysis.terms import columns_behind, design_of, require_finite
 from survtui.core.design import Design
+from survtui.core.features import FEATURE_NAMES, Feature
 from survtui.core.fits import Context
 from survtui.core.rows import Rows
 from survtui.errors import InputError, StudyError, UnfitData
@@ -19,8 +23,9 @@ from survtui.files import examples
 from survtui.files.choices import Reading, texts_of
 from survtui.files.cohort import Cohort, build_cohort
 from survtui.files.reading import read_bytes, read_table, table_of_frame
+from survtui.files.subjects import after_first_event
 from survtui.files.table import Table
-from survtui.study.catalog import MODELS, Method, file_models, own_settings
+from survtui.study.catalog import MODELS, Method, Output, file_models, own_settings
 from survtui.study.settings import is_list_of_text, validate
 from survtui.text import listing, unknown
 
@@ -45,6 +50,15 @@ def fit(
     sheet: str | None = None,
     covariates: Sequence[str] | None = None,
     categorical: Sequence[str] | None = None,
+    terms: str | Sequence[str] | None = None,
+    competing: object = None,
+    entry: str | None = None,
+    id: str | None = None,
+    strata: str | Sequence[str] | None = None,
+    weights: str | None = None,
+    cluster: str | None = None,
+    group: str | None = None,
+    at: float | None = None,
     model: str = "cox",
     set: Mapping[str, Any] | None = None,
     **settings: Any,
@@ -59,14 +73,38 @@ def fit(
         sheet=sheet,
         covariates=covariates,
         categorical=categorical,
+        competing=competing,
+        entry=entry,
+        id=id,
+        strata=strata,
+        weights=weights,
+        cluster=cluster,
     )
     if not isinstance(model, str) or model not in file_models():
         raise InputError(unknown("model", str(model), file_models()))
     if not isinstance(set, Mapping | None):
         raise InputError('set takes a dictionary of the model\'s settings, such as {"ties": "breslow"}')
-    if reading.covariates is None and not MODELS[model].uses_covariates:
-        reading = replace(reading, covariates=())
-    return fit_cohort(_cohort_of(data, reading), model, {**settings, **(set or {})})
+    if at is not None and not (isinstance(at, Real) and 0 < at < math.inf):
+        raise InputError(f"at must be a time above 0, not {at}")
+    expressions = () if terms is None else texts_of("terms", terms)
+    if not expressions:
+        reading = with_model_covariates(reading, model, group)
+    elif MODELS[model].uses_covariates:
+        columns = dict.fromkeys([*(reading.covariates or ()), *columns_behind(expressions)])
+        reading = replace(reading, covariates=tuple(columns))
+    else:
+        raise InputError(f"{model} takes no terms. Name a column to draw a curve for each of its values (--group)")
+    result = fit_cohort(_cohort_of(data, reading), model, {**settings, **(set or {})}, expressions)
+    return replace(result, group=group, at=at and float(at))
+
+
+def with_model_covariates(reading: Reading, model: str, group: str | None) -> Reading:
+    """A curve needs no covariate, so it loses no row to one. A test compares the groups."""
+    if not MODELS[model].uses_covariates:
+        return replace(reading, covariates=())
+    if Output.TEST in MODELS[model].outputs and group:
+        return replace(reading, covariates=(group,), categorical=(group,))
+    return reading
 
 
 def _cohort_of(data: object, reading: Reading) -> Cohort:
@@ -82,7 +120,7 @@ def _cohort_of(data: object, reading: Reading) -> Cohort:
         raise InputError(f"{data}: {error}") from None
 
 
-def _checked_settings(model: str, settings: Mapping[str, Any], cohort: Cohort) -> Method:
+def _checked_settings(model: str, settings: Mapping[str, Any], design: Design) -> Method:
     allowed = own_settings(model)
     given = {"model": model, **settings}
     for name, value in settings.items():
@@ -92,23 +130,51 @@ def _checked_settings(model: str, settings: Mapping[str, Any], cohort: Cohort) -
             given[name] = list(texts_of(name, value))
     try:
         checked = validate(MODELS[model].settings, given, "")
-        checked.check_terms(list(cohort.variables))
+        checked.check_terms([term.name for term in design.terms])
     except StudyError as error:
         raise InputError(f"{model}: {error}") from None
     return checked
 
 
-def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any]) -> FitResult:
-    checked = _checked_settings(model, settings, cohort)
-    rows = Rows(Design.of_all(cohort.variables), cohort.data)
+def _require_handled(model: str, features: Feature) -> None:
+    lacking = features & ~MODELS[model].handles
+    if not lacking:
+        return
+    able = [name for name in file_models() if features in MODELS[name].handles]
+    advice = f"These models can: {listing(able)}" if able else "No model can allow for all that these data have"
+    raise InputError(f"{model} cannot allow for {' or '.join(FEATURE_NAMES[each] for each in lacking)}. {advice}")
+
+
+def _fitted(rows: Rows, settings: Method) -> Any:
+    model = MODELS[settings.model]
+    if not model.uses_covariates and after_first_event(rows.data).any():
+        raise InputError(f"{settings.model} is for the first event, and some subjects are followed after theirs")
+    if many_groups.suits(rows, settings):
+        return many_groups.ManyGroupsTest(rows)
+    if Output.TEST in model.outputs and len(rows.x) != 1:
+        raise InputError(
+            f"{settings.model} compares two groups, and is given {listing(rows.design.columns) or 'none'}. "
+            "Name a column with two values (--group)"
+        )
+    return model.load()(rows, settings, Context(lambda: np.random.default_rng(_SEED)))
+
+
+def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any], terms: Sequence[str] = ()) -> FitResult:
+    design = design_of(cohort, terms)
+    checked = _checked_settings(model, settings, design)
+    _require_handled(model, cohort.features)
+    with np.errstate(all="ignore"):
+        rows = Rows(design, cohort.data)
+    if terms:
+        require_finite(rows, cohort)
     try:
-        fitted = MODELS[model].load()(rows, checked, Context(lambda: np.random.default_rng(_SEED)))
+        fitted = _fitted(rows, checked)
     except UnfitData as error:
         if error.status != "time_zero":
             raise
         row = cohort.row_numbers[(cohort.data.time == 0) & cohort.data.event][0]
         raise UnfitData(error.status, f'column "{cohort.reading.time}", row {row}: {error}') from None
-    result = FitResult(model, cohort, rows, fitted, list(cohort.notices))
+    result = FitResult(model, cohort, rows, fitted, list(cohort.notices), settings)
     result.notices += _notices(result)
     return result
 
@@ -117,11 +183,17 @@ def _notices(result: FitResult) -> list[str]:
     if not result.uses_covariates:
         return result.described.notices
     notices = []
-    categorical = {name: levels for name, levels in result.cohort.variables.items() if levels}
+    design = result.rows.design
+    used = design.covariates_behind(range(len(design.terms)))
+    if unused := [name for name in result.cohort.variables if name not in used]:
+        notices.append(f"The model has only the terms that were given, and none of them uses {listing(unused, 50)}.")
+    categorical = {term.name: term.levels for term in design.terms if term.levels}
     dropped = result.described.dropped + [name for name, levels in categorical.items() if len(levels) == 1]
     if dropped:
         notices.append(f"Dropped {listing(dropped, 50)}: constant, or collinear with earlier columns.")
     notices += result.described.notices
+    if result.cohort.causes and not result.is_of_incidence:
+        notices.append("This is about the event's own hazard. For effects on its incidence, fit fine_gray.")
     references = [f"{name} = {levels[0]}" for name, levels in categorical.items() if len(levels) > 1]
     if references:
         notices.append(f"Reference levels: {listing(references, 50)}.")

@@ -1,28 +1,85 @@
-"""Kaplan-Meier curves of a cohort's groups."""
+"""A cohort's groups: their curves, the test that they share one, and their differences at a time."""
+
+from functools import cached_property
 
 import numpy as np
 
-from survtui.core.data import SurvivalData
-from survtui.errors import InputError
-from survtui.files.cohort import Cohort, read_outcome
+from survtui.arrays import Array
+from survtui.core.estimates import Estimate
+from survtui.core.fits import ChiSquaredTest
+from survtui.errors import InputError, UnfitData
+from survtui.files.cohort import Cohort
 from survtui.files.columns import levels_and_codes
 from survtui.files.names import find_column
+from survtui.files.outcome import read_outcome
+from survtui.files.subjects import after_first_event
+from survtui.methods.aalen_johansen import IncidenceCurve
+from survtui.methods.group_tests import gray_test, logrank_test
 from survtui.methods.kaplan_meier import Curve
 
 MOST_GROUPS = 12
+Measures = dict[str, Estimate]
 
 
-def curves_by_group(cohort: Cohort, group: str | None) -> dict[str, Curve]:
+class Groups:
     """From every row that has a time, an event and the group. A missing covariate has no bearing on a curve."""
-    rows, outcome = read_outcome(cohort.frame, cohort.reading, [])
-    data = SurvivalData(outcome.times, outcome.flags, np.empty((0, len(rows))))
-    if not group:
-        return {"all": Curve(data)}
-    column = rows[find_column(rows.columns, group)]
-    if column.nunique() > MOST_GROUPS:
-        raise InputError(f'column "{column.name}" has more than {MOST_GROUPS} different values, too many for groups')
-    known = np.flatnonzero(column.notna())
-    if not len(known):
-        raise InputError(f'column "{column.name}" is blank in every row that has a time and an event')
-    levels, codes = levels_and_codes(column.iloc[known], True, []) or ((), np.empty(0))
-    return {f"{column.name} = {level}": Curve(data.take(known[codes == code])) for code, level in enumerate(levels, 1)}
+
+    def __init__(self, cohort: Cohort, group: str | None) -> None:
+        rows, data = read_outcome(cohort.frame, cohort.reading, [])
+        is_recurrence = after_first_event(data)
+        self.has_recurrences = bool(is_recurrence.any())
+        self.has_causes = data.cause is not None
+        self.names, self._codes = ["all"], np.ones(len(data))
+        is_used = ~is_recurrence
+        if group:
+            column = rows[find_column(rows.columns, group)]
+            if column.nunique() > MOST_GROUPS:
+                problem = f"has more than {MOST_GROUPS} different values, too many for groups"
+                raise InputError(f'column "{column.name}" {problem}')
+            is_used &= column.notna().to_numpy()
+            if not is_used.any():
+                raise InputError(f'column "{column.name}" is blank in every row that has a time and an event')
+            levels, self._codes = levels_and_codes(column[is_used], True, []) or ((), np.empty(0))
+            self.names = [f"{column.name} = {level}" for level in levels]
+        else:
+            self._codes = self._codes[is_used]
+        self.data = data.take(is_used)
+        self._kind_of_curve = IncidenceCurve if self.has_causes else Curve
+
+    def rows_of(self, name: str) -> Array:
+        return self._codes == self.names.index(name) + 1
+
+    @cached_property
+    def curves(self) -> dict[str, Curve]:
+        """Kaplan-Meier's, or with competing causes Aalen-Johansen's."""
+        return {name: self._kind_of_curve(self.data.take(self.rows_of(name))) for name in self.names}
+
+    @property
+    def test_name(self) -> str:
+        return "gray" if self.has_causes else "logrank"
+
+    def test(self) -> ChiSquaredTest | str:
+        """That all the groups share one curve, or the reason why there is no such test."""
+        try:
+            if self.has_causes:
+                return gray_test(self.data, self._codes)
+            return logrank_test(self.data, self._codes)
+        except UnfitData as error:
+            return str(error)
+
+    def at(self, time: float) -> tuple[dict[str, Measures], dict[str, Measures]]:
+        """Each group's measures, and each later group's minus the first one's."""
+        measures = ["survival", "rmst"]
+        if self.has_causes:
+            measures.insert(0, "incidence")
+        curves = {name: self._kind_of_curve(self.data, among=self.rows_of(name)) for name in self.names}
+        for name, curve in curves.items():
+            if not curve.is_known_at(time):
+                whose = f" where {name}" if len(curves) > 1 else ""
+                raise InputError(f"time {time:g} (--at) is past the end of follow-up{whose}, at {curve.last_time:g}")
+        first, *later = self.names
+        own = {name: {each: curves[name].estimate(each, time) for each in measures} for name in self.names}
+        differences = {
+            name: {each: curves[name].estimate(each, time, minus=curves[first]) for each in measures} for name in later
+        }
+        return own, differences

@@ -1,12 +1,13 @@
 """What `survtui.fit` returns."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from survtui.analysis import tables, views
+from survtui.analysis import group_tables, tables, views
 from survtui.analysis.fitted import Fitted
-from survtui.analysis.groups import curves_by_group
+from survtui.analysis.groups import Groups
 from survtui.core.fits import HasDenseFit
 
 _QUICK_DENSE_WORK = 1e9  # rows x columns x columns
@@ -15,13 +16,23 @@ _QUICK_DENSE_WORK = 1e9  # rows x columns x columns
 class FitResult(Fitted):
     """Printing it gives the summary, the forest plot, the Kaplan-Meier curve and the test of hazards."""
 
+    def _groups(self, group: str | None) -> Groups:
+        return Groups(self.cohort, group or self.group)
+
     def kaplan_meier(self, group: str | None = None) -> pd.DataFrame:
-        """The curve with its 95% band, for each value of the column `group`."""
-        return tables.curve_frame(curves_by_group(self.cohort, group))
+        """The curve and its 95% band, for each value of the column `group`. With competing causes, the incidence."""
+        return group_tables.curve_frame(self._groups(group))
 
     def medians(self, group: str | None = None) -> dict[str, float | None]:
         """None stands for "not reached"."""
-        return {name: curve.median() for name, curve in curves_by_group(self.cohort, group).items()}
+        return {name: curve.median() for name, curve in self._groups(group).curves.items()}
+
+    def to_dict(self, ph_test: bool = True) -> dict[str, Any]:
+        """What `--json` prints."""
+        result = super().to_dict(ph_test)
+        if self.group or self.at:
+            result |= group_tables.as_dict(self._groups(None), self.at)
+        return result
 
     def beside_dense(self) -> str:
         """A sparse fit next to the Cox model on every covariate."""
@@ -32,14 +43,16 @@ class FitResult(Fitted):
         return tables.export(folder, self, self.kaplan_meier(group), ph_test)
 
     def as_text(self, group: str | None = None, width: int = 80, ph_test: bool = True) -> str:
-        parts = []
-        if self.uses_covariates:
+        parts, groups = [], self._groups(group)
+        if self.uses_covariates or self.cohort.features:
             parts.append(views.summary(self))
         if self.described.log_ratios:
             parts.append(views.forest(self))
         if isinstance(self.fitted, HasDenseFit) and self.n * len(self.rows.x) ** 2 <= _QUICK_DENSE_WORK:
             parts.append(views.dense_and_sparse(self))
-        parts.append(views.curve(self.cohort, group))
+        parts.append(views.curve(self.cohort, groups))
+        if self.at:
+            parts.append(views.at_time(groups, self.at))
         if ph_test and self.can_test_hazards:
             parts.append(views.hazards_test(self.proportional_hazards()))
         return "\n\n".join(part.as_text(width) for part in parts)

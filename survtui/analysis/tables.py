@@ -7,11 +7,9 @@ import pandas as pd
 
 from survtui import paths, text
 from survtui.analysis.fitted import Fitted
-from survtui.core.fits import TestsHazards
-from survtui.methods.kaplan_meier import Curve
+from survtui.analysis.group_tables import chi_squared_text
+from survtui.core.fits import ChiSquaredTest, TestsHazards
 from survtui.results.csv_files import line
-
-Curves = dict[str, Curve]
 
 
 def _fixed(value: float, decimals: int) -> str:
@@ -21,7 +19,8 @@ def _fixed(value: float, decimals: int) -> str:
 
 
 def coefficient_table(result: Fitted) -> list[list[str]]:
-    table = [["term", "coef", "se", result.described.ratio_name[0].upper() + "R", "95% interval", "z", "p"]]
+    initials = "".join(word[0] for word in result.described.ratio_name.upper().split("_"))
+    table = [["term", "coef", "se", initials, "95% interval", "z", "p"]]
     for term, row in result.summary.iterrows():
         ratio = row[result.described.ratio_name]
         interval = "" if math.isnan(ratio) else f"{_fixed(row.lower, 3)} to {_fixed(row.upper, 3)}"
@@ -43,27 +42,14 @@ def statistics(result: Fitted) -> dict[str, str]:
     if likelihood := result.described.likelihood:
         kind = "partial " if likelihood.is_partial else ""
         figures[f"Log {kind}likelihood"] = f"{likelihood.value:.5f}"
+    if likelihood and result.aic is not None:
         figures[f"{kind.title()}AIC"] = f"{result.aic:.2f}"
         if likelihood.effects:
             statistic, p = result.likelihood_ratio
-            sign = "" if p < 1e-4 else "= "
-            figures["Likelihood ratio"] = f"{statistic:.2f} on {likelihood.effects} df, p {sign}{text.p_value(p)}"
+            figures["Likelihood ratio"] = chi_squared_text(ChiSquaredTest(statistic, likelihood.effects, p))
     if result.ranking:
         figures["Concordance"] = f"{result.ranking.value:.4f} (se {result.ranking.se:.4f})"
     return figures
-
-
-def _time_text(time: float | None) -> str:
-    return "not reached" if time is None else f"{time:.6g}"
-
-
-def median_table(curves: Curves) -> list[list[str]]:
-    table = [["Kaplan-Meier", "rows", "events", "median", "95% interval"]]
-    for name, curve in curves.items():
-        low, high = (_time_text(curve.median(limit)) for limit in curve.band())
-        events = int(curve.events.sum())
-        table.append([name, f"{curve.rows:,}", f"{events:,}", _time_text(curve.median()), f"{low} to {high}"])
-    return table
 
 
 def test_table(tests: pd.DataFrame) -> list[list[str]]:
@@ -89,17 +75,8 @@ def side_by_side(fits: dict[str, Fitted]) -> list[list[str]]:
     return table + [[label, *(each.get(label, "–").split(",")[0] for each in figures)] for label in labels]
 
 
-def curve_frame(curves: Curves) -> pd.DataFrame:
-    parts = []
-    for name, curve in curves.items():
-        steps = {"time": curve.times, "at_risk": curve.at_risk.astype(int), "events": curve.events.astype(int)}
-        band = dict(zip(("lower", "upper"), curve.band()))
-        parts.append(pd.DataFrame({"group": name, **steps, "survival": curve.survival, **band}))
-    return pd.concat(parts).set_index("group")
-
-
 def export(folder: Path, result: Fitted, curves: pd.DataFrame, ph_test: bool) -> list[Path]:
-    frames = {"kaplan_meier": curves}
+    frames = {"aalen_johansen" if result.cohort.causes else "kaplan_meier": curves}
     if ph_test and result.can_test_hazards:
         frames["proportional_hazards"] = result.proportional_hazards()
     if result.uses_covariates:

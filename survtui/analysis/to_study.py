@@ -1,20 +1,26 @@
 """Turn a cohort, or a model fitted to it, into a study."""
 
-from dataclasses import asdict
+import re
+from dataclasses import replace
 from typing import Any
 
 from survtui.analysis.fitted import Fitted
+from survtui.analysis.fitting import fit_cohort
 from survtui.core.design import Design, columns_of, plain_terms
 from survtui.core.expressions import quote_name
+from survtui.core.features import FEATURE_NAMES, Feature
 from survtui.core.fits import Mechanism, Simulates
 from survtui.core.round_times import round_time
 from survtui.editing.draft import Draft
-from survtui.errors import InputError, StudyError
+from survtui.errors import Failure, InputError, StudyError
+from survtui.files.choices import CHOICE_NAMES, METHOD_CHOICES
 from survtui.files.cohort import Cohort
 from survtui.files.rare_levels import merge_rare_levels
 from survtui.simulate.calibration import check_feasible
+from survtui.study.catalog import METRICS, MODELS
 from survtui.study.loading import parse_study
 from survtui.study.schema import AUTO
+from survtui.text import listing
 
 _FOLDS = 5
 # A level cannot be fitted when one fold holds all its events. With 8 that happens once in 78,000 replicates.
@@ -31,7 +37,8 @@ def _text(tables: dict[str, Any]) -> str:
 
 def _data_table(cohort: Cohort, file: str) -> dict[str, Any]:
     table: dict[str, Any] = {"file": file}
-    for name, value in asdict(cohort.reading).items():
+    for name in CHOICE_NAMES:
+        value = getattr(cohort.reading, name)
         table[name] = list(value) if isinstance(value, tuple) else value
     return table
 
@@ -53,8 +60,12 @@ def comparison_study(cohort: Cohort, file: str) -> tuple[str, tuple[str, ...]]:
         data["merge_below"] = _FEWEST_EVENTS
         notices = (f"Some levels are too rare for {_FOLDS}-fold cross-validation.", *notices)
 
-    reference = next(iter(methods))
     methods |= {"sparse_cox": {"model": "sparse_cox"}, "deepsurv": {"model": "deepsurv"}}
+    if cohort.causes:
+        methods |= {"fine_gray": {"model": "fine_gray"}, "aalen_johansen": {"model": "aalen_johansen"}}
+        methods.pop("kaplan_meier", None)
+    methods, metrics = _suited_to(cohort, methods, ["harrell_c", "ibs", "auc_t"])
+    reference = next(iter(methods))
     tables = {
         "title": "Which model suits these data?",
         "description": " ".join(["Compare how well the models predict rows that they were not fitted on.", *notices]),
@@ -63,11 +74,28 @@ def comparison_study(cohort: Cohort, file: str) -> tuple[str, tuple[str, ...]]:
         "data": data,
         "methods": methods,
         "evaluate": {
-            "metrics": ["harrell_c", "ibs", "auc_t"],
+            "metrics": metrics,
             "compare": [[label, reference] for label in methods if label != reference],
         },
     }
     return _text(tables), notices
+
+
+def _suited_to(cohort: Cohort, methods: dict[str, Any], metrics: list[str]) -> tuple[dict[str, Any], list[str]]:
+    """Those that can allow for the cohort's features. Each method gets its strata, weights and clusters."""
+    features = cohort.features
+    steps = {name: value for name in METHOD_CHOICES if (value := getattr(cohort.reading, name))}
+    if "strata" in steps:
+        steps["strata"] = list(steps["strata"])
+    able = {label: table | steps for label, table in methods.items() if features in MODELS[table["model"]].handles}
+    metrics = [name for name in metrics if features in METRICS[name].handles]
+    if len(able) < 2 or not metrics:
+        raise InputError(f"models cannot be compared by their predictions on data with {_named(features)}")
+    return able, metrics
+
+
+def _named(features: Feature) -> str:
+    return listing(FEATURE_NAMES[feature] for feature in features)
 
 
 def _unpenalised_methods(cohort: Cohort) -> dict[str, Any]:
@@ -79,10 +107,14 @@ def _unpenalised_methods(cohort: Cohort) -> dict[str, Any]:
 
 def simulation_study(result: Fitted, file: str) -> str:
     """Simulate outcomes from the fitted model, for covariate rows drawn from the file."""
+    if result.is_of_incidence:
+        raise InputError(f"a simulation needs a model of each cause's own hazard, such as cox, not {result.model}")
     if not isinstance(result.fitted, Simulates):
         raise InputError(f"a simulation needs a regression model, and {result.model} has no coefficients")
-    mechanism = result.fitted.mechanism()
     cohort = result.cohort
+    if lost := cohort.features & ~Feature.COMPETING:
+        raise InputError(f"a simulation cannot be made from a fit with {_named(lost)}. Write its study by hand")
+    has_ended = cohort.data.event | cohort.data.competed
     last = round_time(cohort.data.time.max(), cohort.data.time)
     estimable = _columns_without_rare_levels(cohort)
     effects = [term for term in result.described.log_ratios if term in estimable]
@@ -93,9 +125,10 @@ def simulation_study(result: Fitted, file: str) -> str:
         "description": f"Outcomes follow a {result.model} model fitted to the file. How much do more rows help?",
         "seed": 1,
         "replicates": 200,
-        "data": _data_table(cohort, file),
-        "time": {**mechanism.time, "risk": _risk(mechanism, result.rows.design)},
-        "censoring": {"law": "uniform", "fraction": round(1 - float(cohort.data.event.mean()), 3), "end": last},
+        "data": {**_data_table(cohort, file), "competing": None},
+        "time": _time_table(result),
+        "competing": _competing_tables(result),
+        "censoring": {"law": "uniform", "fraction": round(1 - float(has_ended.mean()), 3), "end": last},
         "methods": methods,
         "evaluate": {
             "metrics": ["harrell_c", "ibs"],
@@ -110,6 +143,26 @@ def simulation_study(result: Fitted, file: str) -> str:
             raise
         tables["censoring"] = {"law": "fixed", "time": last}  # the end of follow-up alone censors enough
     return _text(tables)
+
+
+def _time_table(result: Fitted) -> dict[str, Any]:
+    mechanism = result.fitted.mechanism()
+    return {**mechanism.time, "risk": _risk(mechanism, result.rows.design)}
+
+
+def _competing_tables(result: Fitted) -> dict[str, Any]:
+    """The same model, fitted to each other cause."""
+    cohort, tables = result.cohort, {}
+    for code, value in enumerate(cohort.causes, 2):
+        name = re.sub(r"\W+", "_", value, flags=re.ASCII).strip("_")
+        if not name[:1].isalpha() or name in tables:
+            name = f"cause_{name or code}"
+        try:
+            own = fit_cohort(replace(cohort, data=cohort.data.for_cause(code)), result.model, result.settings)
+        except Failure as failure:
+            raise InputError(f'the competing cause "{value}" cannot be fitted: {failure}') from None
+        tables[name] = _time_table(own)
+    return tables
 
 
 def _columns_without_rare_levels(cohort: Cohort) -> list[str]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from survtui import text
-from survtui.analysis import tables
+from survtui.analysis import group_tables, tables, usage
 from survtui.analysis.fitted import Fitted
-from survtui.analysis.groups import curves_by_group
+from survtui.analysis.groups import Groups
 from survtui.core.fits import HasDenseFit
 from survtui.errors import Failure, InputError
 from survtui.files.cohort import Cohort
@@ -20,6 +20,7 @@ _LINE_WIDTH = 75
 
 def summary(result: Fitted) -> FitView:
     figures = {"Model": result.model, "Rows": f"{result.n:,}", "Events": f"{result.events:,}"}
+    figures |= usage.figures(result.cohort)
     if result.selected is not None:
         figures["Selected"] = text.listing(result.selected, 50) or "none"
     lines = [""]
@@ -30,15 +31,27 @@ def summary(result: Fitted) -> FitView:
     return FitView(lines, tables.coefficient_table(result))
 
 
-def curve(cohort: Cohort, group: str | None) -> FitView:
-    curves = curves_by_group(cohort, group)
-    plot = survival_plot(curves, with_band=True)
+def curve(cohort: Cohort, groups: Groups) -> FitView:
+    plot = survival_plot(groups.curves, with_band=True)
     plot.title, plot.x_label = "Kaplan-Meier curve, with its 95% band dotted", cohort.reading.time or "time"
-    lines = text.aligned(tables.median_table(curves)).splitlines()
-    if (rows := sum(curve.rows for curve in curves.values())) != len(cohort.data):
-        needed = "a time, an event and a group" if group else "a time and an event"
-        lines.append(f"From all {rows:,} rows with {needed}. The fit has {len(cohort.data):,}.")
+    if groups.has_causes:
+        plot.title = "Cumulative incidence, with its 95% band dotted"
+        for line in plot.lines:
+            assert line.band
+            line.y, line.band = 1 - line.y, (1 - line.band[1], 1 - line.band[0])
+    lines = text.aligned(group_tables.curve_table(groups)).splitlines()
+    if len(groups.names) > 1:
+        lines.append(group_tables.test_line(groups))
+    if groups.has_recurrences:
+        lines.append("These follow each subject up to the first event.")
+    elif len(groups.data) != len(cohort.data):
+        needed = "a time and an event" if groups.names == ["all"] else "a time, an event and a group"
+        lines.append(f"From all {len(groups.data):,} rows with {needed}. The fit has {len(cohort.data):,}.")
     return FitView(lines, plot=plot)
+
+
+def at_time(groups: Groups, time: float) -> FitView:
+    return FitView([], group_tables.table_at(groups, time))
 
 
 def forest(result: Fitted) -> FitView:

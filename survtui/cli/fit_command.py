@@ -77,14 +77,22 @@ class _FitCommand(click.Command):
 @click.option("--sheet", metavar="NAME", help="The Excel sheet, if several hold data.")
 @click.option("--covariates", metavar="A,B", callback=_names, help="By default every other column that is safe.")
 @click.option("--categorical", metavar="A,B", callback=_names, help="Numeric columns to read as levels.")
+@click.option("--terms", metavar="EXPRESSION", multiple=True, help="A term of the model, such as log(bili). Repeats.")
+@click.option("--competing", metavar="C,D", callback=_names, help="Values of the event column that are other causes.")
+@click.option("--entry", metavar="COL", help="The time, or the date, at which each row starts to be at risk.")
+@click.option("--id", metavar="COL", help="With --entry, the subject whose follow-up a row is part of.")
+@click.option("--strata", metavar="A,B", callback=_names, help="Columns within whose values the rows are compared.")
+@click.option("--weights", metavar="COL", help="How much each row counts. The errors are then robust.")
+@click.option("--cluster", metavar="COL", help="Rows with the same value are not independent. Gives robust errors.")
 @click.option("--set", metavar="KEY=VALUE", multiple=True, callback=_settings, help="A setting of the model. Repeats.")
-@click.option("--group", metavar="COL", help="Draw a Kaplan-Meier curve for each value of this column.")
+@click.option("--group", metavar="COL", help="Draw a curve for each value of this column, and test them.")
+@click.option("--at", type=float, metavar="TIME", help="Give survival and the restricted mean then, for each group.")
 @click.option("--ph-test/--no-ph-test", default=True, help="Whether a Cox model gets the test of proportional hazards.")
 @click.option(
     "--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Also write the tables as CSV."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def fit(data: str, group: str | None, ph_test: bool, to: Path | None, as_json: bool, **options: Any) -> None:
+def fit(data: str, ph_test: bool, to: Path | None, as_json: bool, **options: Any) -> None:
     """Fit one model to a data file and print its summary.
 
     DATA is a CSV, TSV, Excel, Stata, SPSS or SAS file, or example:sparse, example:rossi, example:gbsg2 or
@@ -98,8 +106,8 @@ def fit(data: str, group: str | None, ph_test: bool, to: Path | None, as_json: b
     result = fitting.fit(data, **{name: value for name, value in options.items() if value is not None})
     notice(*result.notices)
     if to:  # first, because whoever reads the output may not stay for all of it
-        notice(*(f"Wrote {path}" for path in result.export(to, group, ph_test)))
+        notice(*(f"Wrote {path}" for path in result.export(to, ph_test=ph_test)))
     if as_json:
         show(json.dumps(result.to_dict(ph_test), indent=2))
     else:
-        show(result.as_text(group, min(100, shutil.get_terminal_size().columns) - 1, ph_test))
+        show(result.as_text(width=min(100, shutil.get_terminal_size().columns) - 1, ph_test=ph_test))

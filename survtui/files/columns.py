@@ -70,6 +70,11 @@ def levels_and_codes(column: "Series", force: bool, notices: list[str]) -> tuple
     return tuple(levels.values()), np.array([position[key] for key in keys], float)[codes]
 
 
+def group_codes(column: "Series") -> Array:
+    """Whole numbers from 0 that are equal where the cells are. Unlike levels, there may be any number of them."""
+    return np.asarray(column.factorize()[0], np.int64)
+
+
 def _sort_key(cell: Any, key: str) -> tuple[Any, ...]:
     if is_number(cell):
         return 0, cell

@@ -17,10 +17,12 @@ def _by_column(blank: pd.DataFrame) -> str:
     return listing(f"{name}: {total:,}" for name, total in blank.sum().items() if total)
 
 
-def missing_notice(frame: pd.DataFrame, used: list[str], kept: int) -> list[str]:
-    if kept == len(frame):
+def missing_notice(used: pd.DataFrame) -> list[str]:
+    blank = used.isna()
+    lost = int(blank.any(axis=1).sum())
+    if not lost:
         return []
-    return [f"Left out {count(len(frame) - kept, 'row')} with missing values ({_by_column(frame[used].isna())})."]
+    return [f"Left out {count(lost, 'row')} with missing values ({_by_column(blank)})."]
 
 
 def rows_with_outcome(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:

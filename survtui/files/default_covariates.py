@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from survtui import limits
+from survtui.core.data import SurvivalData
 from survtui.errors import InputError
 from survtui.files.choices import Reading, option
 from survtui.files.columns import is_meant_as_numbers
@@ -37,29 +38,44 @@ class DefaultCovariates:
         )
 
 
-def default_covariates(frame: pd.DataFrame, reading: Reading, outcome: Outcome | None) -> DefaultCovariates:
+def default_covariates(frame: pd.DataFrame, reading: Reading, outcome: SurvivalData | None) -> DefaultCovariates:
     """Without an outcome, no column is compared with it."""
     left_out, unclear = {}, {}
-    taken, as_levels = reading.outcome_columns(), set(reading.categorical or ())
+    taken, as_levels = [*reading.outcome_columns(), *reading.design_columns()], set(reading.categorical or ())
+    taken += [*reading.of_methods.clusters, *reading.of_methods.weights]
     is_sample = all(extra in frame.columns for extra in _SAMPLE_EXTRAS)
     for name, column in frame.items():
         if name in taken:
             continue
         if is_sample and name in _SAMPLE_EXTRAS:
             left_out[name] = "it describes the simulation, not the subject"
-        elif name == "_t0" and outcome and column.any():
-            unclear[name] = "says that some rows start to be at risk after time 0"
+        elif name == "_t0" and outcome is not None and column.any():
+            unclear[name] = f"says that some rows start to be at risk after time 0 {option('entry', name)}"
         elif reason := _why_unusable(name, column):
             left_out[name] = reason
         elif name not in as_levels and may_be_identifier(name, column):
             unclear[name] = "may be an identifier of the subjects, or of groups of them"
     candidates = [name for name in frame.columns if not (name in taken or name in left_out or name in unclear)]
-    if outcome and not is_sample:  # whose covariates were drawn before its outcome
-        leaks = find_leaks(frame[candidates], outcome)
-        left_out |= leaks.certain
-        unclear |= leaks.possible
+    if outcome is not None and not is_sample:  # whose covariates were drawn before its outcome
+        for seen in _ways_to_see(outcome):
+            leaks = find_leaks(frame[candidates], seen)
+            left_out |= leaks.certain
+            unclear |= leaks.possible
+        unclear = {name: doubt for name, doubt in unclear.items() if name not in left_out}
     safe = [name for name in candidates if name not in left_out and name not in unclear]
+    for name in reading.of_methods.names():  # they have a use, though not as default terms
+        left_out.pop(name, None)
+        unclear.pop(name, None)
     return DefaultCovariates(safe, left_out, unclear)
+
+
+def _ways_to_see(data: SurvivalData) -> list[Outcome]:
+    """A column may also give away the length of follow-up since entry, or an event of any cause."""
+    ways = [Outcome(data.time, data.event)]
+    if data.entry is not None or data.cause is not None:
+        length = data.time if data.entry is None else data.time - data.entry
+        ways.append(Outcome(length, data.event | data.competed))
+    return ways
 
 
 def _why_unusable(name: str, column: pd.Series) -> str | None:

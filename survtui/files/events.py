@@ -57,17 +57,43 @@ def event_flags(column: pd.Series, event_value: tuple[str, ...] | None) -> Array
             found += f" ({label(cells[rarest])} first in row {column.index[codes == rarest][0]})"
         elif _plain_event(column):
             found += f", and by its name {_plain_event(column)} may mean that there was no event"
-        raise InputError(f"{found}. Say which value is the event {option('event_value')}")
+        advice = f"Say which value is the event {option('event_value')}"
+        if len(values) > 2:
+            advice += f", and any that compete with it {option('competing')}"
+        raise InputError(f"{found}. {advice}")
     return np.array([bool(spellings(cell) & wanted) for cell in cells])[codes]
 
 
-def how_counted(column: pd.Series, flags: Array) -> list[str]:
-    """A notice, if the column has more than two values."""
-    if len(event_values(column)) <= 2:
+def cause_codes(column: pd.Series, event_value: tuple[str, ...] | None, competing: tuple[str, ...]) -> Array:
+    """0 for censoring, 1 for the event, and 2, 3, ... for the competing values."""
+    codes = np.zeros(len(column), np.int64)
+    for code, value in enumerate(competing, 2):
+        rows = event_flags(column, (value,))
+        if codes[rows].any():
+            raise InputError(f'the competing value "{value}" is given twice {option("competing")}')
+        codes[rows] = code
+    if event_value:
+        is_event = event_flags(column, event_value)
+        if codes[is_event].any():
+            both = event_values(column[is_event & (codes > 0)])[0]
+            raise InputError(f'"{both}" cannot be both the event and a competing one {option("competing")}')
+        codes[is_event] = 1
+    elif not codes.all():
+        others = codes == 0
+        codes[others] = event_flags(column[others], None)
+    return codes
+
+
+def how_counted(column: pd.Series, flags: Array, competed: Array) -> list[str]:
+    """A notice, if the column has more than two values or some of them compete."""
+    if len(event_values(column)) <= 2 and not competed.any():
         return []
 
     def tally(rows: Array) -> str:
         totals = column[rows].value_counts()
         return listing(f"{label(value)} ({total:,})" for value, total in totals.items() if total) or "none"
 
-    return [f'In column "{column.name}", counted as events: {tally(flags)}. Counted as censored: {tally(~flags)}.']
+    notice = f'In column "{column.name}", counted as events: {tally(flags)}.'
+    if competed.any():
+        notice += f" Counted as competing: {tally(competed)}."
+    return [f"{notice} Counted as censored: {tally(~flags & ~competed)}."]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from survtui.arrays import Array
 from survtui.errors import InputError
+from survtui.files.choices import Reading, option
 from survtui.files.names import words
 
 _SUBJECT = "(u?subj|subject|pat|patient|pt|person|participant|individual|respondent|animal|mouse|customer|record)"
@@ -24,17 +25,29 @@ def names_a_subject(name: str) -> bool:
     return bool(_SUBJECT_NAME.fullmatch(words(name)))
 
 
-def refuse_repeated_subjects(frame: pd.DataFrame) -> None:
+def refuse_repeated_subjects(frame: pd.DataFrame, reading: Reading) -> None:
+    """Unless the reading says how each subject's rows belong together."""
+    joining = [name for name in (reading.id, *reading.cluster_columns()) if name]
     for name in filter(names_a_subject, frame.columns):
         column = frame[name].dropna()
-        if column.is_unique or column.nunique() <= _FEW:
+        if column.is_unique or column.nunique() <= _FEW or name in (reading.strata or ()):
             continue
-        repeated = column[column.duplicated()].iloc[0]
-        first, second = column.index[column == repeated][:2]
+        if any(frame[other].groupby(column, observed=True).nunique().max() == 1 for other in joining):
+            continue
+        first, second = first_repeat(column)
         raise InputError(
             f'column "{name}" is an identifier, and rows {first} and {second} have the same value. '
-            "The rows of one subject are not independent, so keep one row for each subject"
+            f"The rows of one subject are not independent. If they are intervals of one follow-up, name the subject "
+            f"{option('id', name)} and the time at which each row starts {option('entry')}. If each has a follow-up "
+            f"of its own, make the subjects clusters {option('cluster', name)}"
         )
+
+
+def first_repeat(column: pd.Series) -> tuple[object, object]:
+    """Two rows that have the same value."""
+    repeated = column[column.duplicated()].iloc[0]
+    first, second = column.index[column == repeated][:2]
+    return first, second
 
 
 def is_identifier(name: str, column: pd.Series) -> bool:

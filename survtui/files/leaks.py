@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from survtui.arrays import Array
+from survtui.files.choices import option
 from survtui.files.names import words
 
 _AFTERWARDS_NAME = re.compile(
@@ -98,7 +99,7 @@ def _doubt_by_name(name: str, values: Array, outcome: Outcome) -> str | None:
     if _AFTERWARDS_NAME.fullmatch(spoken):
         return "is named like something that is known only after follow-up"
     if _ENTRY_NAME.fullmatch(spoken) and values.any() and (values <= outcome.times).all():
-        return "looks like the time at which each row starts to be at risk"
+        return f"looks like the time at which each row starts to be at risk {option('entry', name)}"
     return None
 
 

@@ -62,4 +62,10 @@ def with_columns_found(reading: Reading, columns: Collection[str]) -> Reading:
         event=event,
         covariates=find_each(reading.covariates),
         categorical=find_each(reading.categorical),
+        entry=find(reading.entry),
+        id=find(reading.id),
+        strata=find_each(reading.strata),
+        weights=find(reading.weights),
+        cluster=find(reading.cluster),
+        of_methods=reading.of_methods.among(columns),
     )

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.core.data import SurvivalData
 from survtui.core.design import Variables
 from survtui.files.cohort import Cohort
 from survtui.text import count
@@ -20,7 +19,7 @@ def merge_rare_levels(cohort: Cohort, fewest_events: int) -> Cohort:
     for (name, levels), values in zip(cohort.variables.items(), data.values):
         events = _events_by_level(values, levels, data.event)
         is_rare = events < fewest_events
-        if is_rare.any():
+        if is_rare.any() and name not in cohort.reading.of_methods.names():
             rare = count(int(is_rare.sum()), "level")
             if _levels_left(events, is_rare, fewest_events) < 2:
                 notices.append(f'Left out column "{name}": merging {rare} {too_rare} leaves it only one.')
@@ -31,7 +30,7 @@ def merge_rare_levels(cohort: Cohort, fewest_events: int) -> Cohort:
             levels, values = _recoded(names, is_rare, values)
         variables[name] = levels
         kept_values.append(values)
-    merged = SurvivalData(data.time, data.event, np.reshape(kept_values, (len(variables), len(data))))
+    merged = replace(data, values=np.reshape(kept_values, (len(variables), len(data))))
     return replace(cohort, data=merged, variables=variables, notices=tuple(notices))
 
 

@@ -51,6 +51,13 @@ def follow_up(column: pd.Series, origin: pd.Series | None, notices: list[str]) -
     return times
 
 
+def entry_times(column: pd.Series, origin: pd.Series | None) -> Array:
+    """From complete columns. Beside an origin that is a date, plain numbers are the days since then."""
+    if origin is not None and holds_dates(origin) and not holds_dates(column):
+        origin = None
+    return follow_up(column, origin, [])
+
+
 def holds_dates(column: pd.Series) -> bool:
     """As dates, as text, or as numbers such as 20140316."""
     if column.dtype.kind in "iuf":

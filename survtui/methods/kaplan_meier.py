@@ -191,7 +191,7 @@ class KaplanMeier(OneCurveFit):
         if median is None:
             notices.append("The median is not reached: the curve stays above one half.")
         if self.trained_on.competed.any():
-            notices.append("Competing events count as censoring, so 1 minus this curve overstates the incidence.")
+            notices.append("Competing events count as censoring, so 1 minus Kaplan-Meier overstates the incidence.")
         details = {"median": median, "surv_last": float(self.curve.at(np.inf))}
         return FitSummary(len(self.trained_on), details=details, notices=notices)
 

@@ -108,18 +108,26 @@ class Resampled(_Seeded):
     def draw(self, numbers: range) -> Samples:
         assert self.scenario.cohort
         data = self.scenario.cohort.data
-        splits = [self._splits(data.event, generator) for generator in self._generators(numbers)]
+        units = self.scenario.cohort.units
+        if units is None:
+            units = np.arange(len(data))
+        has_event = np.bincount(units, data.event) > 0
+        splits = []
+        for generator in self._generators(numbers):
+            held_out = self._held_out(has_event, generator)
+            splits.append([Split(np.flatnonzero(~test[units]), np.flatnonzero(test[units])) for test in held_out])
         return Samples(numbers, data.repeated(len(numbers)), splits)
 
-    def _splits(self, event: Array, generator: np.random.Generator) -> list[Split]:
-        rows, folds = len(event), self.scenario.folds
-        shuffled = generator.permutation(rows)
-        # Events first and then the censored, so that dealing the rows out stratifies on the event.
-        dealt = np.empty(rows, int)
-        dealt[shuffled[np.argsort(~event[shuffled], kind="stable")]] = np.arange(rows)
+    def _held_out(self, has_event: Array, generator: np.random.Generator) -> list[Array]:
+        """For each split, which units it is scored on. A unit is a row, or the rows of a subject or a cluster."""
+        units, folds = len(has_event), self.scenario.folds
+        shuffled = generator.permutation(units)
+        # Events first and then the censored, so that dealing the units out stratifies on the event.
+        dealt = np.empty(units, int)
+        dealt[shuffled[np.argsort(~has_event[shuffled], kind="stable")]] = np.arange(units)
         if folds:
-            held_out = [dealt % folds == fold for fold in range(folds)]
-        else:
-            count = self.scenario.test_rows
-            held_out = [(dealt * count + generator.integers(rows)) % rows < count]
-        return [Split(np.flatnonzero(~test), np.flatnonzero(test)) for test in held_out]
+            return [dealt % folds == fold for fold in range(folds)]
+        count = self.scenario.test_rows
+        if count:
+            count = np.clip(round(count * units / self.scenario.rows), 1, units - 1)
+        return [(dealt * count + generator.integers(units)) % units < count]

@@ -39,6 +39,7 @@ def check_together(scenario: Scenario) -> None:
     _check_pairs(scenario)
     if scenario.time is None:
         _check_without_truth(scenario)
+        _check_units(scenario)
     else:
         _check_mechanism(scenario, scenario.time)
     if scenario.trial:
@@ -68,6 +69,14 @@ def _check_without_truth(scenario: Scenario) -> None:
     for method in scenario.methods:
         if method.model.needs_truth or Output.TEST in method.model.outputs:
             raise StudyError(f"methods.{method.label}.model", f"{method.settings.model} {reason}")
+
+
+def _check_units(scenario: Scenario) -> None:
+    assert scenario.cohort
+    units = scenario.cohort.units
+    if units is not None and units.max() + 1 < (scenario.folds or 2):
+        problem = f"the rows of a subject or a cluster stay together, and the file has only {units.max() + 1} of those"
+        raise StudyError("data.folds" if scenario.folds else "data.test", problem)
 
 
 def _check_mechanism(scenario: Scenario, time: Time) -> None:

@@ -1,6 +1,7 @@
 """Turn one scenario's tables into checked settings."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from survtui import limits
@@ -11,6 +12,7 @@ from survtui.study.binding import bind
 from survtui.study.catalog import METRICS
 from survtui.study.consistency import check_kind_of_study, check_size, check_together
 from survtui.study.frozen import FrozenTable, frozen, used_parameters
+from survtui.study.method_columns import method_columns
 from survtui.study.numbers import read_table
 from survtui.study.resolve_causes import read_competing, read_main_cause
 from survtui.study.resolve_covariates import CovariateSet, check_usable, read_covariates, read_parameters
@@ -48,7 +50,10 @@ class Resolver:
 
         data = read(_data, tables["data"])
         simulated = "time" in given or self._source is None
-        cohort = self._source.cohort(data, outcomes=not simulated) if self._source else None
+        cohort = None
+        if self._source:
+            of_methods = method_columns(tables["methods"], [*parameters, *tables["covariates"]])
+            cohort = self._source.cohort(data, outcomes=not simulated, of_methods=of_methods)
         check_kind_of_study(tables, data, simulated)
         covariates = read(_covariates, tables["covariates"], cohort)
         for name in parameters:
@@ -111,7 +116,9 @@ def _data(table: FrozenTable, parameters: dict[str, float]) -> Data:
 
 
 def _covariates(table: FrozenTable, parameters: dict[str, float], cohort: "Cohort | None") -> CovariateSet:
-    return read_covariates(table, parameters, cohort.variables if cohort else {})
+    if cohort is None:
+        return read_covariates(table, parameters, {})
+    return replace(read_covariates(table, parameters, cohort.variables), hidden=cohort.hidden)
 
 
 def _entry(data: Data, parameters: dict[str, float], covariates: CovariateSet) -> Node | None:

@@ -27,11 +27,12 @@ class CovariateSet:
 
     blocks: tuple[CovariateBlock, ...]
     variables: Variables
+    hidden: frozenset[str] = frozenset()  # a file's columns that are no default terms
 
     @cached_property
     def default_terms(self) -> tuple[Term, ...]:
         hidden = [block for block in self.blocks if block.settings.latent or isinstance(block.settings, Groups)]
-        left_out = {name for block in hidden for name in block.names}
+        left_out = {name for block in hidden for name in block.names} | self.hidden
         terms = plain_terms({name: levels for name, levels in self.variables.items() if name not in left_out})
         return tuple(term._replace(expression=self.inlined(term.expression)) for term in terms)
 

@@ -109,11 +109,15 @@ class Scenario:
     @property
     def causes(self) -> tuple[str, ...]:
         """The names of the competing causes, whose codes are 2, 3, ..."""
+        if self.cohort and self.time is None:
+            return self.cohort.causes
         return tuple(cause.key.removeprefix("competing.") for cause in self.competing)
 
     @property
     def features(self) -> Feature:
         """Of the scenario's data, before any method's own steps."""
+        if self.cohort and self.time is None:
+            return self.cohort.features
         features = NO_FEATURES
         if self.entry:
             features |= Feature.ENTRY

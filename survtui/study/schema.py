@@ -43,6 +43,10 @@ class Data(Table):
     missing: str | float | list[str | float] | None = setting(
         None, 'Codes for a missing value: 999, or "age=999" for one column. "none" says that outlying numbers are real.'
     )
+    competing: str | float | list[str | float] | None = setting(
+        None, "The values of the file's event column that are competing causes."
+    )
+    id: str | None = setting(None, "The file's column of subjects, if one has several rows. It needs entry.")
     sheet: str | int | None = setting(None, "The Excel sheet, if several hold data.")
     covariates: list[str] | None = setting(None, "The file's covariate columns. By default all that are safe.")
     categorical: list[str] | None = setting(None, "The file's numeric columns that are to be read as levels.")
@@ -53,7 +57,7 @@ class Data(Table):
 
     def check(self) -> None:
         for key in (*CHOICE_NAMES, "folds", "merge_below"):
-            if self.file is None and getattr(self, key) is not None:
+            if self.file is None and key != "entry" and getattr(self, key) is not None:
                 raise StudyError(key, "only applies together with data.file")
         if self.file is None and self.n is None:
             raise StudyError("n", "is required, unless the rows come from data.file")

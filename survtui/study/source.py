@@ -2,14 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from survtui.errors import InputError, StudyError
 from survtui.files import examples
-from survtui.files.choices import Reading
+from survtui.files.choices import NO_METHOD_COLUMNS, MethodColumns, Reading
 from survtui.study.schema import Data
 
 if TYPE_CHECKING:
@@ -49,13 +49,18 @@ class DataSource:
             self._tables[key] = read_table(self.content, self.name, key)
         return self._tables[key]
 
-    def cohort(self, data: Data, *, outcomes: bool) -> "Cohort":
+    def cohort(self, data: Data, *, outcomes: bool, of_methods: MethodColumns = NO_METHOD_COLUMNS) -> "Cohort":
         from survtui.files.cohort import build_cohort
         from survtui.files.rare_levels import merge_rare_levels
 
         if data.merge_below and not outcomes:
             raise StudyError("data.merge_below", "counts the file's own events, so it does not go with a time table")
-        reading = data.reading()
+        reading = replace(data.reading(), of_methods=of_methods)
+        if not outcomes:
+            for name in ("id", "competing"):
+                if getattr(reading, name):
+                    raise StudyError(f"data.{name}", "is for the file's own outcomes, and a time table replaces them")
+            reading = replace(reading, entry=None)  # which is then an expression
         if outcomes and data.file:
             reading = examples.with_example_outcome(reading, data.file)
         key = (reading, data.merge_below, outcomes)
@@ -80,9 +85,9 @@ class DataSource:
         for (reading, _, outcomes), cohort in self._cohorts.items():
             sheet, found = reading.sheet, cohort.reading
             tables[sheet] = self._table(reading)
-            used[sheet].update(found.covariates or ())
+            used[sheet].update(found.covariates or (), found.of_methods.names())
             if outcomes:
-                used[sheet].update(found.outcome_columns())
+                used[sheet].update(found.outcome_columns(), found.design_columns())
             named[sheet].update(found.outcome_columns(), found.categorical or ())
             named[sheet].update(columns_with_own_codes(tables[sheet].frame, found))
         frames = {}

@@ -1,7 +1,7 @@
 """What the helper process does for the Data screen."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,18 @@ import pandas as pd
 
 from survtui import text
 from survtui.analysis import fitting, to_study, views
+from survtui.analysis.groups import Groups
 from survtui.analysis.result import FitResult
 from survtui.errors import InputError
 from survtui.files import examples
 from survtui.files.choices import Reading
-from survtui.files.cohort import Cohort, build_cohort, read_outcome
+from survtui.files.cohort import Cohort, build_cohort
 from survtui.files.default_covariates import default_covariates
 from survtui.files.events import event_values, is_plain
 from survtui.files.excel import SheetNeeded
 from survtui.files.missing_codes import without_codes
 from survtui.files.names import with_columns_found
+from survtui.files.outcome import read_outcome
 from survtui.files.table import Table
 from survtui.files.times import holds_dates
 from survtui.present.views import FitView
@@ -55,7 +57,7 @@ class _Analysis:
         return self._fits[model]
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)  # a test reads other columns than a regression does
 def _analysis_of(file: str, reading: Reading, modified: int) -> _Analysis:
     return _Analysis(build_cohort(_read(file, reading.sheet, modified), reading))
 
@@ -65,7 +67,8 @@ def _analysis(choices: DataChoices) -> _Analysis:
 
 
 def _fit(choices: DataChoices, model: str) -> _Fit:
-    return _analysis(choices).fit(model, choices.settings_of(model))
+    reading = fitting.with_model_covariates(choices.reading, model, choices.group)
+    return _analysis(replace(choices, reading=reading)).fit(model, choices.settings_of(model))
 
 
 def _describe(column: pd.Series) -> str:
@@ -121,8 +124,8 @@ def summary(choices: DataChoices) -> FitView:
 
 
 def curve(choices: DataChoices) -> FitView:
-    analysis = _analysis(choices)
-    return views.curve(analysis.cohort, choices.group)
+    cohort = _analysis(choices).cohort
+    return views.curve(cohort, Groups(cohort, choices.group))
 
 
 def forest(choices: DataChoices) -> FitView:

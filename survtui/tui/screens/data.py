@@ -1,7 +1,7 @@
 """Fit a model to the user's own file, and turn it into a study."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from textual.widget import Widget
 from survtui import text
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
-from survtui.files.choices import Reading, split_values
+from survtui.files.choices import Reading, split_values, texts_of
 from survtui.present.views import FitView
 from survtui.tui.data_choices import Columns, DataChoices
 from survtui.tui.data_models import ModelSetting, listed_settings, model_choices
@@ -43,6 +43,14 @@ _CHOICES = {
     "sheet": "The sheet of a workbook",
     "group": "One curve for each value",
     "model": "The model to fit",
+}
+_RARER_CHOICES = {
+    "competing": "Event values of other causes",
+    "entry": "When a row starts to be at risk",
+    "id": "The subject, if one has several rows",
+    "strata": "Compare rows only within these",
+    "weights": "How much each row counts",
+    "cluster": "Rows that are not independent",
 }
 _SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
 _NO_FILE = "Press o to open a CSV, Excel, Stata, SPSS or SAS file, or an example."
@@ -127,7 +135,7 @@ class DataPage(Page):
         choices, columns = self._choices, self._columns
         assert choices and columns
         reading = choices.reading
-        question = f"{name.capitalize()}: {_CHOICES[name].lower()}"
+        question = f"{name.capitalize()}: {(_CHOICES | _RARER_CHOICES)[name].lower()}"
 
         def columns_but(*taken: str | None) -> dict[str, str]:
             return {column: kind for column, kind in columns.described.items() if column not in taken}
@@ -143,8 +151,14 @@ class DataPage(Page):
                 if len(values) > 2:
                     return Pick(f"Which values of {reading.event} mark an event?", values, ticked=chosen)
                 return Pick(f"Which value of {reading.event} marks an event?", values, "".join(chosen))
-            case "origin":
-                return Pick(question, {_NONE: "", **columns_but(reading.time, reading.event)}, reading.origin or "")
+            case "competing":
+                others = [value for value in columns.event_values if value not in (reading.event_value or ())]
+                return Pick(question, dict.fromkeys(others, ""), ticked=reading.competing or ())
+            case "origin" | "entry" | "id" | "weights" | "cluster":
+                offered = {_NONE: "", **columns_but(reading.time, reading.event)}
+                return Pick(question, offered, getattr(reading, name) or "")
+            case "strata":
+                return Pick(question, columns_but(reading.time, reading.event), ticked=reading.strata or ())
             case "missing":
                 return Prompt(f"{question}\n{_MISSING_HELP}", ", ".join(reading.missing or ()), split_values)
             case "sheet":
@@ -161,7 +175,7 @@ class DataPage(Page):
         return Pick(question, model_choices(), choices.model)
 
     async def _change(self, name: str) -> bool:
-        """Ask for one of the _CHOICES. False if the user cancelled."""
+        """Ask for one choice. False if the user cancelled."""
         answer = await self.ask(self._dialog(name))
         if answer is None or not self._choices:
             return False
@@ -186,7 +200,7 @@ class DataPage(Page):
         if not self._choices:
             self.action_open()
             return
-        rows: list[str | ModelSetting] = [*_CHOICES, *listed_settings(self._choices.model)]
+        rows: list[str | ModelSetting] = [*_CHOICES, *listed_settings(self._choices.model), *_RARER_CHOICES]
         row = name or rows[self._grid.cursor]
         if isinstance(row, ModelSetting):
             await self._change_setting(self._choices, row)
@@ -238,7 +252,7 @@ class DataPage(Page):
         assert self._columns
         reading = replace(choices.reading, sheet=self._columns.sheet, covariates=tuple(self._columns.covariates))
         shown = {"file": Path(choices.file).name, "group": choices.group, "model": choices.model}
-        for name, value in asdict(reading).items():
+        for name, value in reading.choices().items():
             shown[name] = text.listing(value, 50) if isinstance(value, tuple) else value
         if not reading.event_value and not self._missing():
             shown["event_value"] = "1, true or yes"
@@ -248,6 +262,7 @@ class DataPage(Page):
             if setting.model != choices.model:
                 meaning = f"Sparse view: {meaning}"
             rows.append(_row(setting.name, setting.shown(choices), meaning))
+        rows += [_row(name, shown[name], meaning) for name, meaning in _RARER_CHOICES.items()]
         lines = [f"{self._columns.rows:,} rows. Enter changes a choice, and v shows the fit."]
         if example := examples.example_named(choices.file):
             lines.append(f"Source: {example.credit}.")
@@ -285,7 +300,8 @@ class DataPage(Page):
     @flow
     async def action_export(self) -> None:
         choices = self._ready()
-        names = ("kaplan_meier", "proportional_hazards", f"{choices.model}_coefficients", f"{choices.model}_fit")
+        curves = "aalen_johansen" if choices.reading.competing else "kaplan_meier"
+        names = (curves, "proportional_hazards", f"{choices.model}_coefficients", f"{choices.model}_fit")
         suggestion = Path.cwd() / f"{_stem(choices)}-fit"
         question = "Write the tables to this folder"
         if to := await self.ask_path(question, suggestion, lambda path: [path / f"{name}.csv" for name in names]):
@@ -298,11 +314,12 @@ def _with_answer(reading: Reading, name: str, answer: Any) -> Reading:
         return Reading(sheet=answer)  # another sheet has other columns
     if answer == _NONE:
         answer = None
-    if name in ("time", "event") and reading.covariates:
-        reading = replace(reading, covariates=tuple(column for column in reading.covariates if column != answer))
+    if name in ("time", "event", "entry", "id", "strata", "weights", "cluster") and answer and reading.covariates:
+        taken = texts_of(name, answer)
+        reading = replace(reading, covariates=tuple(column for column in reading.covariates if column not in taken))
     if name == "event":
-        reading = replace(reading, event_value=None)
-    return Reading.of(**{**asdict(reading), name: answer})
+        reading = replace(reading, event_value=None, competing=None)
+    return Reading.of(**{**reading.choices(), name: answer})
 
 
 def _row(name: str, value: str | None, meaning: str) -> list[str]:
