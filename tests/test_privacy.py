@@ -130,7 +130,8 @@ def test_a_released_run_whose_copy_is_the_whole_file_still_opens():
     shutil.copytree(DATA / "format-1-data", "old")
     results = survtui.load_run("old")
     assert identity_of(study_of(results.folder)) == results.manifest.identity
-    assert "45 complete rows" in write_report(results, Path("old.md")).read_text()
+    # That version chose rows and covariates by other rules, so the report names none.
+    assert "The data are the complete rows of a data file. Each" in write_report(results, Path("old.md")).read_text()
     assert survtui.run("old/study.toml").done == results.done
 
 

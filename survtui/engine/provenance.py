@@ -14,6 +14,7 @@ from survtui.study.outside import PACKAGES
 # Raise this with any change that moves a replicate's data, fit or score by more than rounding.
 NUMERICS = 2
 DRAWS = "NumPy's random draws"
+_METHODS, _REVISION = "survtui's numerical methods", f"revision {NUMERICS}"
 
 
 def _models(study: Study) -> set[str]:
@@ -27,10 +28,14 @@ def plugin_files(study: Study) -> list[plugins.Plugin]:
 def numerics(study: Study) -> dict[str, str]:
     packages = sorted({name.split(".")[0] for name in _models(study) if "." in name})
     return {
-        "survtui's numerical methods": f"revision {NUMERICS}",
+        _METHODS: _REVISION,
         DRAWS: generator_fingerprint()[:12],
         **{PACKAGES[package]: import_module(package).__version__ for package in packages},
     }
+
+
+def is_this_revision(recorded: Mapping[str, str]) -> bool:
+    return recorded.get(_METHODS) == _REVISION
 
 
 def require_same_numbers(recorded: Mapping[str, str], study: Study, consequence: str) -> None:

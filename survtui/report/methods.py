@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from survtui import text
+from survtui.engine import provenance
 from survtui.evaluate.measures import MEASURES
 from survtui.present.labels import level_text
 from survtui.report.document import Bullets, Heading, Paragraph, Part
@@ -26,7 +27,11 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
     yield Paragraph(study.description or f"To assess {text.listing(results.manifest.methods, 100)}.")
 
     yield Heading(3, "Data-generating mechanism")
-    yield from _simulated(first, varied) if first.time else _resampled(first, varied)
+    is_read_alike = provenance.is_this_revision(results.manifest.numerics)
+    if first.time:
+        yield from _simulated(first, varied, _source(first, is_read_alike))
+    else:
+        yield from _resampled(first, varied, is_read_alike)
     counts = sorted({scenario.count for scenario in results.scenarios})
     each = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
     stopping = f" A scenario stopped once its Monte Carlo error was at most {first.evaluate.precision}."
@@ -110,14 +115,16 @@ def _settings(table: Table, where: Key, varied: set[Key], *left_out: str) -> str
     return "; ".join(shown)
 
 
-def _source(scenario: Scenario) -> str:
+def _source(scenario: Scenario, is_read_alike: bool) -> str:
+    """Another revision may have taken other rows and columns from the file than are read from it now."""
     cohort = scenario.cohort
-    assert cohort
-    covariates = text.listing(cohort.variables, 40)
+    if cohort is None or not is_read_alike:
+        return "the complete rows of a data file"
+    covariates = text.listing([name for name in cohort.variables if name not in cohort.hidden], 40)
     return f"{len(cohort.row_numbers):,} complete rows of a data file, with the covariates {covariates}"
 
 
-def _simulated(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:
+def _simulated(scenario: Scenario, varied: set[Key], source: str) -> Iterator[Part]:
     time, censoring = scenario.time, scenario.censoring
     assert time
     size = "varies in size" if ("data", "n") in varied else f"has {scenario.rows:,} rows"
@@ -132,7 +139,7 @@ def _simulated(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:
     yield Paragraph(f"Each data set {size}{held_out}.")
     if scenario.test_rows and scenario.estimands:
         yield Paragraph("Estimates and tests use all the rows. Only predictions use the split.")
-    items = [f"Covariates are drawn with replacement from {_source(scenario)}."] if scenario.cohort else []
+    items = [f"Covariates are drawn with replacement from {source}."] if scenario.cohort else []
     for block in scenario.blocks:
         names = block.names[0] if len(block.names) == 1 else f"{block.names[0]} to {block.names[-1]}"
         items.append(f"{names}: {_settings(block.settings, ('covariates', block.key), varied, 'count')}.")
@@ -149,20 +156,27 @@ def _simulated(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:
     yield Bullets(items)
 
 
-def _resampled(scenario: Scenario, varied: set[Key]) -> Iterator[Part]:
-    assert scenario.cohort
-    scheme = (
-        f"{scenario.folds}-fold cross-validation"
-        if scenario.folds
-        else f"split that holds out {scenario.test_rows:,} rows"
-    )
-    if {("data", "folds"), ("data", "test")} & varied:
-        scheme = "cross-validation" if scenario.folds else "split"
-    yield Paragraph(
-        f"The data are {_source(scenario)}, and {scenario.cohort.data.events:,} events. Each replicate is a fresh "
-        f"{scheme}, stratified on the event. Scaling, selection and tuning see the training rows only. "
-        + " ".join(scenario.cohort.notices)
-    )
+def _resampled(scenario: Scenario, varied: set[Key], is_read_alike: bool) -> Iterator[Part]:
+    cohort = scenario.cohort
+    assert cohort
+    scheme = "cross-validation" if scenario.folds else "split"
+    if not {("data", "folds"), ("data", "test")} & varied:
+        if scenario.folds:
+            scheme = f"{scenario.folds}-fold cross-validation"
+        elif is_read_alike and cohort.units is None:
+            scheme = f"split that holds out {scenario.test_rows:,} rows"
+    source = _source(scenario, is_read_alike)
+    if is_read_alike:
+        source += f", and {cohort.data.events:,} events"
+    sentences = [f"The data are {source}. Each replicate is a fresh {scheme}, stratified on the event."]
+    if cohort.units is not None:
+        sentences.append("The rows of a subject or a cluster stay together.")
+    sentences.append("Scaling, selection and tuning see the training rows only.")
+    if cohort.reading.entry:
+        sentences.append(f'Each row is at risk from its time in column "{cohort.reading.entry}".')
+    if is_read_alike:
+        sentences += cohort.notices
+    yield Paragraph(" ".join(sentences))
 
 
 def _factors(study: Study) -> list[str]:
