@@ -135,6 +135,18 @@ async def test_settings_on_the_data_screen_reach_the_fits():
     assert written.coef.to_dict() == pytest.approx(expected.coef, rel=1e-9)
 
 
+async def test_the_data_screen_takes_entry_times_and_subjects():
+    async with SurvtuiApp(identify(str(DATA / "models" / "start_stop.csv"))).run_test(size=SMALL) as pilot:
+        await until(pilot, "not independent")
+        await keys(pilot, "V")
+        for name in ("entry", "id"):
+            await go_to_choice(pilot, name)
+            await pick(pilot, "enter", name)
+        await keys(pilot, "v")
+        await until(pilot, "Entry: entry")
+        assert "Subjects: " in screen_text(pilot.app)
+
+
 async def test_the_data_screen_offers_whatever_settings_the_catalog_has(monkeypatch):
     class Splines(Method):
         knots: list[float] = setting([], "Where the pieces meet.")

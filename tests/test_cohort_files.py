@@ -182,3 +182,30 @@ def test_terms_are_expressions_of_columns():
     assert list(found["coef"].values()) == close(list(fit_csv(by_hand, covariates=["a", "b", "x1"]).coef.values()))
     assert 'row 3: the term "log(x1)"' in refusal(PLAIN.assign(x1=[1, 0] * (len(PLAIN) // 2)), terms="log(x1)")
     assert '"x9"' in refusal(Path("data.csv"), terms="x9 + 1")
+
+
+def test_a_term_in_t_is_the_fit_of_rows_that_are_split_by_hand():
+    frame = PLAIN.assign(id=PLAIN.index)
+    early = frame.assign(entry=0, time=frame.time.clip(upper=5), event=frame.event * (frame.time <= 5), late=0)
+    late = frame[frame.time > 5].assign(entry=5, late=frame.x1)
+    by_hand = fit_csv(pd.concat([early, late]), entry="entry", id="id", covariates=["x1", "late"])
+    result = survtui.fit(PLAIN, terms=["x1", "x1 * (t > 5)"])
+    assert list(result.coef.values()) == close(list(by_hand.coef.values()))
+    assert (result.n, result.events, result.concordance) == (len(PLAIN), PLAIN.event.sum(), None)
+    assert f"Rows: {len(PLAIN)}" in str(result) and "Proportional hazards" not in str(result)
+    assert "weibull cannot allow for" in refusal(PLAIN, terms="x1 * log(t)", model="weibull")
+
+
+@pytest.mark.parametrize(("test", "arguments"), [("logrank", ""), ("fh_0_1", "--set gamma=1")])
+def test_two_groups_are_tested_as_in_r(test, arguments):
+    answers = pd.read_csv(DATA / "trials" / "test_statistics.csv")
+    expected = answers[(answers.file == "file1.csv") & (answers.test == test)].iloc[0]
+    found = as_json("../trials/file1.csv", f"--model logrank --group arm {arguments}")
+    assert [found["z"], found["p_benefit"]] == close([expected.z, expected.p_one_sided])
+    assert found["p"] == close(2 * expected.p_one_sided)
+
+
+def test_a_test_compares_within_strata():
+    found = as_json("strata.csv", "--model logrank --group x2 --strata stratum")
+    assert found["z"] ** 2 == close(found["group_test"]["chisq"])
+    assert found["z"] != close(as_json("strata.csv", "--model logrank --group x2")["z"])

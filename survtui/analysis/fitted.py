@@ -37,6 +37,8 @@ class Fitted:
 
     @property
     def n(self) -> int:
+        if self.rows.design.changes_with_time:  # which splits the rows
+            return len(self.cohort.data)
         return self.described.rows
 
     @property
@@ -89,7 +91,9 @@ class Fitted:
     @cached_property
     def ranking(self) -> Concordance | None:
         """Harrell's C on the rows that were fitted, if they are plain right-censored ones."""
-        if self.cohort.features or not (self.uses_covariates and isinstance(self.fitted, Ranks)):
+        if self.cohort.features or self.rows.design.changes_with_time:
+            return None
+        if not (self.uses_covariates and isinstance(self.fitted, Ranks)):
             return None
         try:
             return concordance(self.fitted.risk(self.rows), self.rows.data.timeline)
@@ -135,7 +139,7 @@ class Fitted:
 
     @property
     def can_test_hazards(self) -> bool:
-        if needs_sandwich(self.cohort.data):
+        if needs_sandwich(self.cohort.data) or self.rows.design.changes_with_time:
             return False
         return isinstance(self.fitted, TestsHazards) and 0 < len(self.coef) < self.events
 

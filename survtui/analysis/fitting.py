@@ -14,7 +14,8 @@ import pandas as pd
 from survtui.analysis import many_groups, views
 from survtui.analysis.result import FitResult
 from survtui.analysis.terms import columns_behind, design_of, require_finite
-from survtui.core.design import Design
+from survtui.core.design import Design, changes_of
+from survtui.core.episodes import episodes
 from survtui.core.features import FEATURE_NAMES, Feature
 from survtui.core.fits import Context
 from survtui.core.rows import Rows
@@ -162,10 +163,13 @@ def _fitted(rows: Rows, settings: Method) -> Any:
 def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any], terms: Sequence[str] = ()) -> FitResult:
     design = design_of(cohort, terms)
     checked = _checked_settings(model, settings, design)
-    _require_handled(model, cohort.features)
+    features = cohort.features
+    if design.changes_with_time:
+        features |= changes_of(design.terms)
+    _require_handled(model, features)
     with np.errstate(all="ignore"):
-        rows = Rows(design, cohort.data)
-    if terms:
+        rows = episodes(design, cohort.data)
+    if terms and not design.changes_with_time:
         require_finite(rows, cohort)
     try:
         fitted = _fitted(rows, checked)

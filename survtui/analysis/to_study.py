@@ -17,7 +17,7 @@ from survtui.files.choices import CHOICE_NAMES, METHOD_CHOICES
 from survtui.files.cohort import Cohort
 from survtui.files.rare_levels import merge_rare_levels
 from survtui.simulate.calibration import check_feasible
-from survtui.study.catalog import METRICS, MODELS
+from survtui.study.catalog import METRICS, MODELS, Output
 from survtui.study.loading import parse_study
 from survtui.study.schema import AUTO
 from survtui.text import listing
@@ -88,8 +88,11 @@ def _suited_to(cohort: Cohort, methods: dict[str, Any], metrics: list[str]) -> t
     if "strata" in steps:
         steps["strata"] = list(steps["strata"])
     able = {label: table | steps for label, table in methods.items() if features in MODELS[table["model"]].handles}
-    metrics = [name for name in metrics if features in METRICS[name].handles]
-    if len(able) < 2 or not metrics:
+    scored = features & ~(Feature.STRATA | Feature.CLUSTERS)
+    metrics = [name for name in metrics if scored in METRICS[name].handles]
+    if "strata" in steps:  # with which a model ranks the rows, but has no one curve
+        metrics = [name for name in metrics if METRICS[name].needs is Output.RISK and not cohort.causes]
+    if len(able) < 2 or not metrics or Feature.WEIGHTS in features:  # a study weighs no test rows
         raise InputError(f"models cannot be compared by their predictions on data with {_named(features)}")
     return able, metrics
 
