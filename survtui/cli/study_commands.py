@@ -36,6 +36,11 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     check_study(loaded)
     estimands = list(dict.fromkeys(name for scenario in loaded.scenarios for name in scenario.evaluate.estimate))
     headings = ["scenario", *(factor.column for factor in loaded.factors), "rows", "censored", "events"]
+    causes = list(dict.fromkeys(name for scenario in loaded.scenarios for name in scenario.causes))
+    headings += [f"{name} events" for name in causes]
+    has_entry = any(scenario.entry for scenario in loaded.scenarios)
+    if has_entry:
+        headings.append("seen")
     rows = [[*headings, "censoring time", "horizon", *(f"true {name}" for name in estimands)]]
     designs: dict[str, list[int]] = {}
     when_compiling(announce_compiling)
@@ -46,6 +51,9 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
                 scenario.number
             )
         sizes = [f"{facts.rows:,}", f"{facts.censored:.1%}", f"{facts.events:,.0f}"]
+        sizes += [f"{facts.competing.get(name, 0):,.0f}" for name in causes]
+        if has_entry:
+            sizes.append(f"{facts.seen or 1:.0%}")
         solved = [facts.calibration.censoring_time, facts.calibration.horizon, *map(facts.true_values.get, estimands)]
         rows.append([str(scenario.number), *map(level_text, scenario.levels), *sizes, *map(text.number, solved)])
     if cohort := loaded.scenarios[0].cohort:
@@ -77,4 +85,4 @@ def sample(
     from survtui.present.sample_table import as_csv
 
     source = preview.source_of(load_study(study, [*settings, *([] if seed is None else [f"seed={seed}"])]), scenario)
-    sys.stdout.writelines(as_csv(preview.draw(source, replicate, look), source.scenario.variables))
+    sys.stdout.writelines(as_csv(preview.draw(source, replicate, look), source.scenario))

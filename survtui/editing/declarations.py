@@ -24,8 +24,8 @@ _FIXED_SCHEMAS: dict[Key, type[Table]] = {
     ("published",): Published,
 }
 # The other settings of these tables depend on one key, which names a law or a model.
-CHOOSING_KEYS = {"time": "law", "covariates": "law", "methods": "model"}
-_COMMON_SCHEMAS: dict[str, type[Table]] = {"time": Time, "covariates": Covariate, "methods": Method}
+CHOOSING_KEYS = {"time": "law", "competing": "law", "covariates": "law", "methods": "model"}
+_COMMON_SCHEMAS: dict[str, type[Table]] = {"time": Time, "competing": Time, "covariates": Covariate, "methods": Method}
 
 
 def load_plugin_models() -> None:
@@ -35,7 +35,7 @@ def load_plugin_models() -> None:
 
 
 def _schemas_by_name(table_name: str) -> Mapping[str, type[Table]]:
-    if table_name == "time":
+    if table_name in ("time", "competing"):
         return TIME_LAWS
     if table_name == "covariates":
         return COVARIATE_LAWS

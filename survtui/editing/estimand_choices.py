@@ -34,12 +34,26 @@ class EstimandChoice(NamedTuple):
 def estimand_choices(draft: Draft, folder: Path) -> dict[str, EstimandChoice]:
     """Those for terms with two arms come first, as they are most often the question."""
     choices: dict[str, EstimandChoice] = {}
+    has_competing = bool(draft.table(("competing",)))
     for term, has_two_arms in sorted(_terms(draft, folder), key=lambda pair: not pair[1]):
         choices |= _ratios_of(term)
+        if has_competing:
+            choices |= _incidences_of(term, has_two_arms)
         if has_two_arms:
             choices |= _contrasts_of(term)
     choices["restricted mean of everyone"] = EstimandChoice("rmst", {"measure": "rmst"}, "Up to a time.")
     choices["survival of everyone"] = EstimandChoice("survival", {"measure": "survival"}, "At a time.")
+    if has_competing:
+        choices["incidence of everyone"] = EstimandChoice("incidence", {"measure": "incidence"}, "At a time.")
+    return choices
+
+
+def _incidences_of(term: str, has_two_arms: bool) -> dict[str, EstimandChoice]:
+    ratio = EstimandChoice("log_shr", {"of": term, "measure": "log_shr"}, "For fine_gray.")
+    choices = {f"subdistribution hazard ratio of {term}": ratio}
+    if has_two_arms:
+        difference = EstimandChoice("incidence", {"of": term, "measure": "incidence"}, "At a time.")
+        choices[f"difference in incidence by {term}"] = difference
     return choices
 
 
@@ -83,7 +97,7 @@ def _terms(draft: Draft, folder: Path) -> Iterator[tuple[str, bool]]:
     covariates = read_covariates(tables.get("covariates", {}), parameters, from_file)
     for block in covariates.blocks:
         is_comparison = block.expression is not None and block.expression.value in COMPARISONS
-        if is_comparison or isinstance(block.settings, Bernoulli):
+        if (is_comparison and not block.is_changing) or isinstance(block.settings, Bernoulli):
             binary.update(block.names)
     for term in covariates.default_terms:
         for column in term.columns():

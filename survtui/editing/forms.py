@@ -24,7 +24,11 @@ from survtui.study.settings import Table, choices_of
 from survtui.study.steps import Steps
 
 SECTIONS = ("Study", "Data", "Covariates", "Time", "Censoring", "Trial", "Methods", "Evaluate", "Factors")
-_SECTION_OF_TABLE = {name.lower(): name for name in SECTIONS} | {"vary": "Factors", "published": "Evaluate"}
+_SECTION_OF_TABLE = {name.lower(): name for name in SECTIONS} | {
+    "competing": "Time",
+    "vary": "Factors",
+    "published": "Evaluate",
+}
 _SPECIAL_KINDS: dict[Key, Kind] = {
     ("evaluate", "compare"): "pairs",
     ("published", "series"): "toml",
@@ -93,6 +97,9 @@ def groups_of(draft: Draft, section: str) -> list[Group]:
         return [Group("", _header_fields(draft)), Group("Parameters", _parameter_fields(draft))]
     if section in ("Covariates", "Methods"):
         return [_entry_group(draft, (*table, name)) for name in draft.table(table)]
+    if section == "Time":
+        causes = [_cause_group(draft, ("competing", name)) for name in _cause_names(draft)]
+        return [Group("", _fields(draft, table)), *causes]
     if section == "Evaluate":
         return _evaluate_groups(draft)
     if section == "Factors":
@@ -117,6 +124,21 @@ def _entry_group(draft: Draft, key: Key) -> Group:
     else:
         name_field = FormField(key, "name", "Its name in expressions.", "name")
     return Group(key[1], [name_field, *_fields(draft, key)])
+
+
+def _cause_names(draft: Draft) -> Iterable[str]:
+    varied = [key[1] for key, _ in draft.varied_settings() if key[0] == "competing" and len(key) > 2]
+    return dict.fromkeys([*draft.table(("competing",)), *varied])
+
+
+def _cause_group(draft: Draft, key: Key) -> Group:
+    fields = [FormField(key, "name", "Its name in a method's cause.", "name")]
+    for field in _fields(draft, key):
+        if field.label == "effect":
+            field = replace(field, choices={"ph": "", "aft": ""})
+        if field.label != "incidence" or field.read(draft):  # only the main cause can have a subdistribution
+            fields.append(field)
+    return Group(f"Competing cause {key[1]}", fields)
 
 
 def _evaluate_groups(draft: Draft) -> list[Group]:
@@ -210,7 +232,7 @@ def _field(draft: Draft, key: Key, info: FieldInfo) -> FormField:
 
 def _choices(draft: Draft, key: Key, info: FieldInfo) -> dict[str, str]:
     match key:
-        case ("time", "law"):
+        case ("time", "law") | ("competing", _, "law"):
             return law_choices(TIME_LAWS)
         case ("covariates", _, "law"):
             return law_choices(COVARIATE_LAWS)

@@ -9,7 +9,6 @@ import numpy as np
 
 from survtui import text
 from survtui.core.columns import Kind
-from survtui.core.design import Variables
 from survtui.core.fits import Summarises
 from survtui.engine import preview, provenance
 from survtui.engine.recreate import replicator_of
@@ -24,6 +23,7 @@ from survtui.present.plots import survival_plot
 from survtui.present.views import Inspected
 from survtui.simulate.samples import Sample
 from survtui.store.folder import RunFolder
+from survtui.study.scenario import Scenario
 
 _SHOWN_CELLS = 200_000
 
@@ -34,8 +34,8 @@ def inspect(path: Path, scenario: int, replicate: int, fit: bool) -> Inspected:
     sample = preview.draw(replicator.source, replicate)
     data = sample.data
     result = Inspected(
-        f"{len(data):,} rows, {data.events:,} events, {1 - data.event.mean():.0%} censored",
-        _data_table(sample, replicator.scenario.variables),
+        f"{len(data):,} rows, {data.events:,} events, {1 - (data.event | data.competed).mean():.0%} censored",
+        _data_table(sample, replicator.scenario),
         survival_plot({"all rows": Curve(data)}, with_band=True),
     )
     if not fit:
@@ -55,15 +55,15 @@ def inspect(path: Path, scenario: int, replicate: int, fit: bool) -> Inspected:
     return result
 
 
-def _data_table(sample: Sample, variables: Variables) -> list[list[str]]:
+def _data_table(sample: Sample, scenario: Scenario) -> list[list[str]]:
     def shown(cell: object) -> str:
         if cell is None or isinstance(cell, float):
             return text.number(cell, 5)
         return str(cell)
 
-    headings = sample_table.headings(sample, variables)
-    columns = sample_table.columns(sample, variables, slice(max(20, _SHOWN_CELLS // len(headings))))
-    return [headings, *(list(map(shown, row)) for row in zip(*columns))]
+    table = sample_table.SampleTable(sample, scenario)
+    columns = table.columns(slice(max(20, _SHOWN_CELLS // len(table.headings))))
+    return [table.headings, *(list(map(shown, row)) for row in zip(*columns))]
 
 
 def _scores(replicator: Replicator, replicate: int) -> list[list[str]]:

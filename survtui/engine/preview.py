@@ -11,7 +11,7 @@ from survtui.engine.local_pool import available_cores
 from survtui.errors import InputError
 from survtui.present.design import LookFacts
 from survtui.simulate import sources
-from survtui.simulate.calibration import calibrate
+from survtui.simulate.calibration import calibrate, share_seen
 from survtui.simulate.samples import Sample, Samples, Source
 from survtui.simulate.truths import calibrate_with_truths
 from survtui.study.consistency import check_every_method_is_scored
@@ -31,6 +31,8 @@ class ScenarioFacts:
     looks: list[LookFacts]
     calibration: Calibration
     true_values: dict[str, float]
+    competing: dict[str, float]  # the mean number of events of each competing cause
+    seen: float | None  # under delayed entry, the share of people who are still at risk at their entry
 
 
 def _calibrated(study: Study, scenario: Scenario) -> Calibration:
@@ -72,7 +74,15 @@ def scenario_facts(study: Study, number: int) -> ScenarioFacts:
         raise next(iter(samples.failures.values()))
     censored = float(np.mean(1 - samples.any_events / np.maximum(samples.enrolled, 1)))
     looks = _look_facts(scenario, samples)
-    return ScenarioFacts(scenario.rows, float(samples.events.mean()), censored, looks, source.calibration, true_values)
+    competing = {
+        name: float(np.count_nonzero(samples.data.cause == code) / len(samples))
+        for code, name in enumerate(scenario.causes, 2)
+    }
+    seen = None
+    if scenario.entry:
+        seen = share_seen(scenario, source.calibration.censoring_time)
+    events = float(samples.events.mean())
+    return ScenarioFacts(scenario.rows, events, censored, looks, source.calibration, true_values, competing, seen)
 
 
 def _look_facts(scenario: Scenario, samples: Samples) -> list[LookFacts]:

@@ -22,5 +22,5 @@ def export_data(path: Path, scenario: int, replicate: int, to: Path) -> None:
     source = replicator_of(path, scenario).source
     to.parent.mkdir(parents=True, exist_ok=True)
     with paths.AtomicFile(to, mode=paths.PRIVATE if source.scenario.cohort else paths.SHARED) as file:
-        for piece in sample_table.as_csv(preview.draw(source, replicate), source.scenario.variables):
+        for piece in sample_table.as_csv(preview.draw(source, replicate), source.scenario):
             file.write(piece)

@@ -11,12 +11,17 @@ from survtui.report.trial import design_section
 from survtui.results.run import Results
 from survtui.study.catalog import METRICS, Output
 from survtui.study.factors import Key
+from survtui.study.laws import Groups
 from survtui.study.loading import Study
-from survtui.study.scenario import Scenario
+from survtui.study.scenario import Cause, Scenario
 from survtui.study.settings import Table
 from survtui.study.steps import Steps
 
-_EFFECTS = {"ph": "multiplies the hazard by exp(risk)", "aft": "multiplies the event time by exp(-risk)"}
+_EFFECTS = {
+    "ph": "multiplies the hazard by exp(risk)",
+    "aft": "multiplies the event time by exp(-risk)",
+    "subdistribution": "multiplies the subdistribution hazard by exp(risk)",
+}
 
 
 def methods_section(study: Study, results: Results) -> Iterator[Part]:
@@ -125,8 +130,7 @@ def _source(scenario: Scenario, is_read_alike: bool) -> str:
 
 
 def _simulated(scenario: Scenario, varied: set[Key], source: str) -> Iterator[Part]:
-    time, censoring = scenario.time, scenario.censoring
-    assert time
+    censoring = scenario.censoring
     size = "varies in size" if ("data", "n") in varied else f"has {scenario.rows:,} rows"
     share = "a varying share" if ("data", "test") in varied else f"{scenario.test_rows / scenario.rows:.0%}"
     held_out = (
@@ -143,10 +147,11 @@ def _simulated(scenario: Scenario, varied: set[Key], source: str) -> Iterator[Pa
     for block in scenario.blocks:
         names = block.names[0] if len(block.names) == 1 else f"{block.names[0]} to {block.names[-1]}"
         items.append(f"{names}: {_settings(block.settings, ('covariates', block.key), varied, 'count')}.")
-    formula = "" if ("time", "law") in varied else f" {type(time).__doc__}"
-    items.append(f"Event times: {_settings(time, ('time',), varied, 'risk', 'effect')}.{formula}")
-    effect = "acts in a way that varies" if ("time", "effect") in varied else _EFFECTS[time.effect]
-    items.append(f"The risk {'varies by scenario' if ('time', 'risk') in varied else f'is {time.risk}'}. It {effect}.")
+        if block.is_changing:
+            items[-1] += " It changes with the time t."
+        if isinstance(block.settings, Groups):
+            items[-1] += " A covariate that is drawn per group has one value for all its rows."
+    items += _events(scenario, varied)
     if fixed := [
         f"{name} = {value:g}" for name, value in scenario.parameters.items() if ("parameters", name) not in varied
     ]:
@@ -154,6 +159,28 @@ def _simulated(scenario: Scenario, varied: set[Key], source: str) -> Iterator[Pa
     solved = " The censoring time is solved to give that expected fraction." if censoring.fraction is not None else ""
     items.append(f"Censoring: {_settings(censoring, ('censoring',), varied) or 'none'}.{solved}")
     yield Bullets(items)
+
+
+def _cause(cause: Cause, where: Key, title: str, varied: set[Key]) -> list[str]:
+    time = cause.settings
+    formula = "" if (*where, "law") in varied else f" {type(time).__doc__}"
+    effect = "acts in a way that varies" if (*where, "effect") in varied else _EFFECTS[time.effect]
+    risk = "varies by scenario" if (*where, "risk") in varied else f"is {time.risk}"
+    return [f"{title}: {_settings(time, where, varied, 'risk', 'effect')}.{formula}", f"The risk {risk}. It {effect}."]
+
+
+def _events(scenario: Scenario, varied: set[Key]) -> Iterator[str]:
+    main = scenario.simulated_causes[0]
+    yield from _cause(main, ("time",), "Event times", varied)
+    for name, cause in zip(scenario.causes, scenario.competing):
+        yield " ".join(_cause(cause, ("competing", name), f"Competing cause {name}", varied))
+    if main.settings.effect == "subdistribution":
+        yield "Whoever does not have the main cause has the earliest competing one."
+    elif scenario.competing:
+        yield "These hazards are cause-specific, and the earliest cause happens."
+    if scenario.entry or ("data", "entry") in varied:
+        entry = "a time that varies by scenario" if ("data", "entry") in varied else scenario.entry_text
+        yield f"Delayed entry: at {entry}. People who leave before then are never seen, and are not among the rows."
 
 
 def _resampled(scenario: Scenario, varied: set[Key], is_read_alike: bool) -> Iterator[Part]:

@@ -93,6 +93,7 @@ class Resolver:
             risk=risk,
             competing=read(read_competing, tables["competing"], covariates),
             entry=entry,
+            entry_text=str(data.entry or 0),
             censoring=censoring,
             censoring_risk=censoring_risk,
             trial=trial,

@@ -99,6 +99,7 @@ class Scenario:
     risk: Node
     competing: tuple[Cause, ...]
     entry: Node | None  # of simulated rows
+    entry_text: str  # as the study wrote it
     censoring: Censoring
     censoring_risk: Node
     trial: Trial | None

@@ -34,6 +34,10 @@ def preview_scenario(
     figures = [("Censored", f"{facts.censored:.1%}"), ("Events", f"{facts.events:,.0f} of {facts.rows:,}")]
     if facts.looks:
         figures = []
+    if facts.competing:
+        figures.append(("Competing", f"{sum(facts.competing.values()):,.0f} events"))
+    if facts.seen:
+        figures.append(("Seen", f"{facts.seen:.0%} reach entry"))
     if facts.calibration.horizon:
         figures.append(("Horizon", text.number(facts.calibration.horizon)))
     figures += [("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]

@@ -17,7 +17,7 @@ from survtui.editing.estimands import is_estimand, remove_estimand
 from survtui.editing.toml_text import split_commas
 from survtui.errors import InputError, StudyError, SurvtuiError, explain
 from survtui.study.factors import Key
-from survtui.study.laws import COVARIATE_LAWS
+from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS
 from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.editing import Editing
 from survtui.tui.external_editor import edit_outside
@@ -30,6 +30,7 @@ from survtui.tui.widgets.tabs import Plain, Tabs
 _HINTS = {
     "Study": "Ctrl+N adds a parameter.",
     "Covariates": "Ctrl+N adds a covariate, and F8 removes this one.",
+    "Time": "Ctrl+N adds a competing cause, and F8 removes one.",
     "Methods": "Ctrl+N adds a method, and F8 removes this one.",
     "Evaluate": "Ctrl+N adds an estimand, for bias, coverage and power, and F8 removes this one.",
     "Censoring": "Leave these empty for no censoring.",
@@ -295,6 +296,9 @@ class DesignPage(Page):
         elif section == "Covariates":
             if law := await self.ask(Pick("Add a covariate of which law?", forms.law_choices(COVARIATE_LAWS))):
                 return draft.unused_key(("covariates",), "z"), {"law": law}
+        elif section == "Time":
+            if law := await self.ask(Pick("Add a competing cause of which law?", forms.law_choices(TIME_LAWS))):
+                return draft.unused_key(("competing",), "other"), {"law": law, "effect": "ph"}
         elif section == "Study":
             if name := await self.ask(Prompt("Name of the new parameter")):
                 return draft.unused_key(("parameters",), name), 0
@@ -307,7 +311,7 @@ class DesignPage(Page):
             if names := await self.ask(Prompt("The factor and its new level, as in hazard.strong", read=_level_names)):
                 return ("vary", *names), draft.get(("vary", *names)) or {}
         else:
-            raise InputError("Ctrl+N adds to the sections Study, Covariates, Methods, Evaluate and Factors.")
+            raise InputError("Ctrl+N adds to the sections Study, Covariates, Time, Methods, Evaluate and Factors.")
         return None
 
     @flow
@@ -326,7 +330,7 @@ class DesignPage(Page):
         if not row:
             return
         key = row.field.key
-        if key[0] in ("covariates", "methods"):
+        if key[0] in ("covariates", "competing", "methods"):
             self._change((), partial(draft.remove, key[:2]))
         elif is_estimand(key[:3]):
             self._change((), partial(remove_estimand, draft, key[:3]))
