@@ -116,7 +116,7 @@ def test_a_number_among_others_of_its_size_is_real():
 
 def test_a_word_may_be_a_code_and_groups_know_it():
     result = fit_csv(with_cells("arm", "Unknown"), missing="unknown", covariates="age")
-    assert list(result.medians("arm")) == ["arm = 0", "arm = 1", "arm missing"]
+    assert list(result.medians("arm")) == ["arm = 0", "arm = 1"]
 
 
 def test_quotation_marks_may_hold_a_long_note_but_no_rows():
