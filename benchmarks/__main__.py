@@ -2,7 +2,7 @@
 
     python -m benchmarks [SECTION]...
 
-It needs the `bench` extra, and Rscript with survival, nnet, pROC and rpact. Run it on an idle machine.
+It needs the `bench` extra, and Rscript with survival, nnet, pROC, cmprsk and rpact. Run it on an idle machine.
 """
 
 import os
@@ -11,7 +11,7 @@ import tempfile
 import warnings
 from importlib import import_module
 
-SECTIONS = ("study", "trials", "presets", "models", "metrics", "laws", "sparse", "commands", "app", "scale", "kills")
+SECTIONS = ("study", "trials", "presets", "models", "cohorts", "metrics", "laws", "sparse", "commands", "app", "scale", "kills")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

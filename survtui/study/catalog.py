@@ -298,6 +298,7 @@ MODELS: dict[str, Model] = {
         "The true risk and survival curve: the ceiling.",
         "methods.truth:fit",
         _CURVES | Output.SUPPORT,
+        handles=_EVERYTHING,
         predicts_incidence=True,
         needs_truth=True,
     ),
