@@ -11,7 +11,20 @@ import tempfile
 import warnings
 from importlib import import_module
 
-SECTIONS = ("study", "trials", "presets", "models", "cohorts", "metrics", "laws", "sparse", "commands", "app", "scale", "kills")
+SECTIONS = (
+    "study",
+    "trials",
+    "presets",
+    "models",
+    "cohorts",
+    "metrics",
+    "laws",
+    "sparse",
+    "commands",
+    "app",
+    "scale",
+    "kills",
+)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

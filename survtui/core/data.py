@@ -1,6 +1,9 @@
 """Survival data: a simulated sample, a user's file, or some rows of either."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +18,12 @@ if TYPE_CHECKING:
 
 Index: TypeAlias = slice | Array
 _NEVER = 1e300
+
+
+@cache
+def _numerics(name: str) -> ModuleType:
+    """Imported late, because a runner draws data too, and must not wait for Numba."""
+    return import_module(f"survtui.numerics.{name}")
 
 
 class Split(NamedTuple):
@@ -43,14 +52,28 @@ class SurvivalData:
 
     @once
     def _arrays(self) -> dict[str, Array]:
-        return {name: array for name in _FIELDS if (array := getattr(self, name)) is not None}
+        own = self.__dict__
+        return {name: own[name] for name in _FIELDS if own[name] is not None}
 
     def __len__(self) -> int:
         return self.time.shape[-1]
 
     def take(self, rows: Index) -> "SurvivalData":
         """Some of the rows, in the order given."""
-        return SurvivalData(**{name: np.ascontiguousarray(array[..., rows]) for name, array in self._arrays.items()})
+        if isinstance(rows, slice):
+            return SurvivalData(
+                **{name: np.ascontiguousarray(array[..., rows]) for name, array in self._arrays.items()}
+            )
+        if rows.dtype == bool:
+            rows = rows.nonzero()[0]
+        return SurvivalData(**{name: array.take(rows, axis=-1) for name, array in self._arrays.items()})
+
+    def changed(self, **arrays: Array | None) -> "SurvivalData":
+        """With other arrays. While the times and events stay the same, the rows are sorted only once."""
+        result = SurvivalData(**(self._arrays | arrays))  # type: ignore[arg-type]
+        if self.time.ndim == 1 and "time" not in arrays and "event" not in arrays:
+            vars(result)["timeline"] = self.timeline
+        return result
 
     def replicate(self, position: int) -> "SurvivalData":
         """One replicate of a batch."""
@@ -71,7 +94,7 @@ class SurvivalData:
         np.minimum(time, self.time, out=time)
         has_left = self.exit_date <= dates[:, None]
         cause = None if self.cause is None else self.cause * has_left
-        return replace(self, time=time, event=self.event & has_left, cause=cause)
+        return self.changed(time=time, event=self.event & has_left, cause=cause)
 
     def uncensored(self) -> "SurvivalData":
         """Simulated rows as they would be with endless follow-up. Those that never have the event outlast the rest."""
@@ -80,7 +103,7 @@ class SurvivalData:
         if self.latent_cause is not None:
             cause = self.latent_cause * event
             event = cause == 1
-        return replace(self, time=time, event=event, cause=cause)
+        return self.changed(time=time, event=event, cause=cause)
 
     @once
     def competed(self) -> Array:
@@ -92,7 +115,7 @@ class SurvivalData:
     def for_cause(self, code: int) -> "SurvivalData":
         """With that cause as the event."""
         assert self.cause is not None
-        return replace(self, event=self.cause == code)
+        return self.changed(event=self.cause == code)
 
     def repeated(self, count: int) -> "SurvivalData":
         """A batch in which every replicate has these rows."""
@@ -101,9 +124,7 @@ class SurvivalData:
     @once
     def timeline(self) -> "Timeline":
         """The rows in order of falling time."""
-        from survtui.numerics import timeline  # a runner draws data too, and must not wait for Numba
-
-        return timeline.make_timeline(self.time, self.event)
+        return _numerics("timeline").make_timeline(self.time, self.event)
 
     @once
     def merged_time(self) -> Array:
@@ -117,16 +138,12 @@ class SurvivalData:
         """The timeline's, but with each stratum together."""
         if self.stratum is None:
             return self.timeline.order
-        from survtui.numerics import risk_sets
-
-        return risk_sets.by_stratum(self.timeline.order, self.stratum)
+        return _numerics("risk_sets").by_stratum(self.timeline.order, self.stratum)
 
     @once
     def risk_sets(self) -> "RiskSets":
         """For the rows in `order`."""
-        from survtui.numerics import risk_sets
-
-        return risk_sets.make_risk_sets(self.timeline, self.order, self.stratum, self.entry, self.weight)
+        return _numerics("risk_sets").make_risk_sets(self.timeline, self.order, self.stratum, self.entry, self.weight)
 
     @once
     def events(self) -> int:

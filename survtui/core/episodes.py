@@ -1,6 +1,5 @@
 """Split rows into intervals within which terms of the time t are constant."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +30,7 @@ def episodes(design: Design, data: SurvivalData) -> Rows:
     else:
         intervals = _at_jumps(design, data, entry)
     whole = data.take(intervals.row)
-    split = replace(
-        whole,
+    split = whole.changed(
         time=intervals.end,
         entry=intervals.start,
         event=whole.event & intervals.is_last,
@@ -49,12 +47,13 @@ def _at_jumps(design: Design, data: SurvivalData, entry: Array) -> _Intervals:
     _require_room(design, data, len(data) * (len(jumps) + 1))
     if len(jumps) > 1:
         jumps.sort(axis=0)
-    edges = np.vstack([entry, np.fmax(np.fmin(jumps, data.time), entry), data.time])
+    edges = np.concatenate([entry[None], np.fmax(np.fmin(jumps, data.time), entry), data.time[None]])
     start, end = edges[:-1], edges[1:]
     is_kept = end > start
     is_kept[0] |= data.time == entry
-    row = is_kept.nonzero()[1]
-    return _Intervals(row, start[is_kept], end[is_kept], (end == data.time)[is_kept])
+    kept = is_kept.ravel().nonzero()[0]
+    row, end = kept % len(data), end.take(kept)
+    return _Intervals(row, start.take(kept), end, end == data.time[row])
 
 
 def _at_events(design: Design, data: SurvivalData, entry: Array) -> _Intervals:

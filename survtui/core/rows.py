@@ -1,5 +1,6 @@
 """Data as one design sees them: what every model is given."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,9 +39,8 @@ class Rows:
         columns = len(self.x)
         result = Standardised(np.empty(self.x.shape), np.empty(columns), np.empty(columns))
         standardise(self.x, self.data.order, *result)
-        is_finite = np.isfinite(result.centre)
-        if not is_finite.all():
-            name = self.design.columns[int(np.argmin(is_finite))]
+        if not all(map(math.isfinite, result.centre.tolist())):
+            name = self.design.columns[int(np.argmin(np.isfinite(result.centre)))]
             raise Failure("bad_data", f"{name} is infinite or undefined in some rows")
         return result
 

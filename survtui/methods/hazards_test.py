@@ -4,7 +4,6 @@ g is one minus the Kaplan-Meier curve just before t, centred on the events.
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -22,7 +21,7 @@ class HazardsTest:
 
     def __init__(self, fitted: Residuals, data: SurvivalData) -> None:
         is_event = data.event[data.order]
-        g = 1 - Curve(replace(data, weight=None)).just_before(data.merged_time[data.order])
+        g = 1 - Curve(data.changed(weight=None)).just_before(data.merged_time[data.order])
         g = (g - g[is_event].mean()) * is_event
         residuals, information = fitted.of_events(), fitted.information
 

@@ -1,7 +1,5 @@
 """Carry out the steps that come before a model."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from survtui.arrays import Array
@@ -51,7 +49,7 @@ class Preparer:
         if not self._where:
             return data
         holds = self._holds(self._where, data)
-        return replace(data, time=np.where(holds, data.time, -1.0), event=data.event & holds)
+        return data.changed(time=np.where(holds, data.time, -1.0), event=data.event & holds)
 
     def _value(self, formula: Formula, data: SurvivalData) -> Array:
         given = {} if OBSERVED_TIME in self._positions else {OBSERVED_TIME: data.time}
@@ -65,15 +63,19 @@ class Preparer:
         if self._cause:
             data = data.for_cause(self._cause)
         if steps.ignores_entry:
-            data = replace(data, entry=None)
+            data = data.changed(entry=None)
         if steps.strata:
-            data = replace(data, stratum=self._codes(steps.strata, data))
+            data = data.changed(stratum=self._codes(steps.strata, data))
         if steps.cluster:
-            data = replace(data, cluster=self._codes((steps.cluster,), data))
+            data = data.changed(cluster=self._codes((steps.cluster,), data))
         return data
 
     def _codes(self, names: tuple[str, ...], data: SurvivalData) -> Array:
-        return combined_codes([data.values[..., self._positions[name], :] for name in names])
+        factors = [data.values[..., self._positions[name], :] for name in names]
+        codes = factors[0].astype(np.int64)
+        if len(factors) == 1 and (codes == factors[0]).all() and 0 <= codes.min() <= codes.max() <= len(data):
+            return codes  # as groups and levels are, which saves a sort
+        return combined_codes(factors)
 
 
 def _kept(data: SurvivalData, is_kept: Array, if_none: str) -> SurvivalData:
@@ -85,4 +87,4 @@ def _kept(data: SurvivalData, is_kept: Array, if_none: str) -> SurvivalData:
 def _weighted(data: SurvivalData, weight: Array) -> SurvivalData:
     if data.weight is not None:
         weight = weight * data.weight
-    return replace(data, weight=weight)
+    return data.changed(weight=weight)

@@ -19,7 +19,4 @@ def independent_units(data: SurvivalData) -> Array | None:
 
 def summed_by_unit(influence: Array, units: Array) -> Array:
     """From parameters x rows to parameters x independent units."""
-    sums = np.empty((len(influence), int(units.max()) + 1))
-    for own, row in zip(sums, influence):
-        own[:] = np.bincount(units, row)
-    return sums
+    return np.array([np.bincount(units, row) for row in influence], ndmin=2)
