@@ -68,7 +68,11 @@ def mechanisms():
             "time.risk": "u - w",
         },
         "a draw for each level": {"covariates.u": {"law": "normal", "per": "z"}, "time.risk": "u"},
-        "a covariate that changes": {"covariates.w": {"expression": "t > exp(x)"}, "time.risk": "z - w"},
+        "a covariate that changes": {
+            "covariates.w": {"expression": "t > exp(x)"},
+            "time.risk": "z - w",
+            "methods": {"cox": {"model": "cox", "terms": ["z"]}},
+        },
         "competing causes": {"competing.other": OTHER, "competing.third": {**OTHER, "effect": "aft"}},
         "a subdistribution": {"competing.other": OTHER, "time.effect": "subdistribution", "time.incidence": 0.4},
         "delayed entry": {"data.entry": "0.3 * exp(x)"},
