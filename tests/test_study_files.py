@@ -66,7 +66,7 @@ def test_a_long_sum_is_not_deep():
         ({"time.risk": "x + y"}, 'time.risk: unknown name "y"'),
         ({"time.risk": "0,5*x"}, "Write decimals with a point"),
         ({"time.risk": "__import__('os').system('x')"}, 'unknown function "__import__"'),
-        ({"time.risk": "x*t", "time.effect": "aft"}, 'under effect = "ph"'),
+        ({"time.risk": "x*t", "time.effect": "aft"}, "an event's risk unless under aft"),
         ({"time.cure": 0.2, "censoring": None}, "time.cure: the cured never have the event"),
         ({"censoring.time": 2}, "give time or fraction, not both"),
         ({"data.n": True}, "data.n: cannot be true"),
