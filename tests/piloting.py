@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from textual import events
 
 from survtui.tui.dialogs import Pick
 
@@ -19,15 +20,27 @@ async def until(pilot, condition, seconds=120):
         await pilot.pause(0.05)
 
 
+async def settled(pilot):
+    await pilot.pause(0.05)
+    await until(pilot, lambda: pilot.app.type_ahead.is_idle)
+
+
 async def keys(pilot, *names):
     for name in names:
         await pilot.press(name)
-        await pilot.pause(0.05)
+        await settled(pilot)
+
+
+async def burst(pilot, *names):
+    """All at once, as after a stall on a slow link."""
+    for name in names:
+        pilot.app.post_message(events.Key(name, name if len(name) == 1 else None))
+    await settled(pilot)
 
 
 async def type_text(pilot, text):
     await pilot.press(*text)
-    await pilot.pause(0.05)
+    await settled(pilot)
 
 
 async def pick(pilot, key, text):

@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import App
 from textual.screen import ModalScreen
 
@@ -18,6 +19,7 @@ from survtui.tui.dialogs import Ask, Prompt
 from survtui.tui.flow import flow
 from survtui.tui.helper import Helper
 from survtui.tui.target import Target
+from survtui.tui.type_ahead import TypeAhead
 
 if TYPE_CHECKING:  # these import NumPy, for which the first frame must not wait
     from survtui.study.loading import Study
@@ -33,8 +35,17 @@ class BaseApp(App[None]):
         self.following: Watch | None = None
         self.data_file: str | None = None  # for the Data screen to open when it is next shown
         self.helper = Helper(self.show_compiling)
+        self.type_ahead = TypeAhead(self)
         self._scheduler = scheduler
         self._own_runs: dict[Path, launch.Launch] = {}
+
+    async def on_event(self, event: events.Event) -> None:
+        if not self.type_ahead.holds_back(event):
+            await super().on_event(event)
+
+    async def push_screen_wait(self, screen: Any, *, mode: str | None = None) -> Any:
+        self.type_ahead.pass_to(screen)
+        return await super().push_screen_wait(screen, mode=mode)
 
     def update_page(self) -> None:
         """Have the present page show the state as it now is."""
@@ -53,9 +64,10 @@ class BaseApp(App[None]):
             seconds_to_read = min(max(4, len(message) / 12), 20)
             self.notify(printable(message), timeout=seconds_to_read, markup=False)
 
-    def action_page(self, name: str) -> None:
+    @flow
+    async def action_page(self, name: str) -> None:
         if not isinstance(self.screen, ModalScreen):
-            self.run_worker(self.show_page(name))
+            await self.show_page(name)
 
     async def show_page(self, name: str) -> None:
         while len(self.screen_stack) > 1 and not isinstance(self.screen, ModalScreen):
@@ -145,6 +157,7 @@ class BaseApp(App[None]):
     async def _see_started(self, watch: "Watch", started: launch.Launch) -> None:
         watch.is_starting = True
         watch.wake.set()
+        self.type_ahead.release()
         try:
             await asyncio.to_thread(started.wait_until_started)
         finally:

@@ -166,17 +166,10 @@ class Pick(Dialog[Any]):
         self.query_one(Input).select_all()
         self.fill()
 
-    def _catch_up(self) -> None:
-        """Keys with priority overtake the message that the text has changed."""
-        field = self.query_one(Input)
-        self.on_input_changed(Input.Changed(field, field.value))
-
     def action_tick(self) -> None:
-        self._catch_up()
         self._toggle(self.shown[self.grid.cursor : self.grid.cursor + 1])
 
     def action_tick_all(self) -> None:
-        self._catch_up()
         self._toggle(self.shown)
 
     def on_grid_chosen(self) -> None:
@@ -186,7 +179,6 @@ class Pick(Dialog[Any]):
             self.action_tick()
 
     def action_choose(self) -> None:
-        self._catch_up()
         if self._ticked is not None:
             self.action_answer(list(self._ticked))
         elif self.shown:
@@ -225,7 +217,6 @@ class PickFile(Pick):
         self.query_one(".detail", Plain).say(f"In {self._folder}")
 
     def action_choose(self) -> None:
-        self._catch_up()
         field = self.query_one(Input)
         name = self.shown[self.grid.cursor] if self.shown else field.value.strip()
         if name in self._extras:

@@ -8,7 +8,10 @@ from survtui.errors import SurvtuiError, explain
 
 
 def flow(steps: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
-    """An action that may ask questions and wait for work. What goes wrong in it is shown, not raised."""
+    """An action that may ask questions and wait for work. What goes wrong in it is shown, not raised.
+
+    Later keys wait until it asks, ends, or calls `app.type_ahead.release()`.
+    """
 
     @wraps(steps)
     def start(owner: Any, *arguments: Any) -> None:
@@ -18,6 +21,6 @@ def flow(steps: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]
             except (SurvtuiError, OSError) as error:
                 owner.app.tell(explain(error), failed=True)
 
-        owner.app.run_worker(guarded)
+        owner.app.type_ahead.wait_for(owner.app.run_worker(guarded))
 
     return start

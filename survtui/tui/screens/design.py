@@ -121,7 +121,7 @@ class DesignPage(Page):
             total = len(study.scenarios)
             await self._preview.compute(study.text, editing.folder, self._scenario % total + 1, total)
         except SurvtuiError as error:
-            self._problem = error if isinstance(error, StudyError) else StudyError("", str(error))
+            self._problem = _as_study_error(error)
             self._show_problems()
             self._preview.show_problem(f"{self._problem}\n\nCtrl+G goes there.")
 
@@ -253,6 +253,10 @@ class DesignPage(Page):
         await self._show_section(self._tabs.after(steps))
 
     async def action_go_to_problem(self) -> None:
+        try:
+            await asyncio.to_thread(self._editing.study)  # the last keys may not have been checked yet
+        except SurvtuiError as error:
+            self._problem = _as_study_error(error)
         if self._problem:
             await self._show_section(forms.section_of(self._problem.key))
             if row := self._problem_row():
@@ -349,6 +353,12 @@ class DesignPage(Page):
         if (edited := await edit_outside(self.app, self._editing.draft.text)) is not None:
             self._change((), partial(self._editing.draft.replace_text, edited))
             await self._rebuild()
+
+
+def _as_study_error(error: SurvtuiError) -> StudyError:
+    if isinstance(error, StudyError):
+        return error
+    return StudyError("", str(error))
 
 
 def _level_names(typed: str) -> tuple[str, str]:

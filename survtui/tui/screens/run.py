@@ -159,6 +159,7 @@ class RunPage(RunTablePage):
     async def action_stop(self) -> None:
         run = self.run
         await self.app.stop_run(run.folder)
+        run.status = run.folder.status()  # for the next key, which may resume it
         run.wake.set()
 
     @flow

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from survtui.tui.watch import Watch
 
 NO_RUN = "No run is open. Press 1 for Studies, and then Enter on a study to run it, or on a run to open it."
+_IF_ALLOWED = "if the terminal allows it (OSC 52)."  # it never says whether it did
 
 
 def short_names(factors: list[str]) -> list[str]:
@@ -113,8 +114,12 @@ class RunTablePage(Page):
         assert overview
         published = [column for column in overview.columns if with_published and column in overview.published]
         headings = [*(short_names(overview.factors) or ["scenario"]), *overview.context_headings()]
+        tied = []
         for column in overview.columns:
-            headings += [overview.heading(column), *(["publ."] if column in published else [])]
+            headings.append(overview.heading(column))
+            if column in published:
+                tied.append(len(headings))
+                headings.append("publ.")
 
         def cells(index: int) -> list[Cell]:
             row = rows[index]
@@ -131,7 +136,7 @@ class RunTablePage(Page):
                     )
             return line
 
-        self.grid.show(headings, len(rows), cells, frozen=max(1, len(overview.factors)))
+        self.grid.show(headings, len(rows), cells, frozen=max(1, len(overview.factors)), tied=tied)
 
     def on_grid_chosen(self) -> None:
         self.action_inspect()
@@ -167,6 +172,7 @@ class RunTablePage(Page):
         to = await self.ask_path("Write the CSV files to this folder", suggestion, csv_files.paths_in)
         if to:
             self.app.tell("Writing the CSV files…")
+            self.app.type_ahead.release()
             written = await self.app.helper.call(jobs.export_run, run.folder.path, to)
             self.app.tell(
                 " ".join([f"Wrote {text.listing(path.name for path in written)} to {to}.", *run.results.notices()])
@@ -178,6 +184,7 @@ class RunTablePage(Page):
         suggestion = Path.cwd() / f"{run.results.manifest.name}.html"
         if to := await self.ask_path("Write the report to (.html, .md or .tex)", suggestion, places.files_of):
             self.app.tell("Writing the report…")
+            self.app.type_ahead.release()
             self.app.tell(f"Wrote {await self.app.helper.call(jobs.report_run, run.folder.path, to)}")
 
     @flow
@@ -188,10 +195,10 @@ class RunTablePage(Page):
             table = [[re.sub(r"^-(?=\S+ ±)", "−", " ".join(cell.split())) for cell in row] for row in table]
             cells = [[str(csv_files.as_text(cell)) for cell in row] for row in table]
             self.app.copy_to_clipboard("\n".join("\t".join(row) for row in cells))
-            self.app.tell(f"Copied {text.count(len(self.rows), 'row')}, if the terminal allows it (OSC 52).")
+            self.app.tell(f"Copied {text.count(len(self.rows), 'row')}, {_IF_ALLOWED}")
 
     @flow
     async def action_command(self) -> None:
         command = self.run.results.rerun_command()
         self.app.copy_to_clipboard(command)
-        await self.ask(Read("This command reruns the study. It is also on the clipboard.", command))
+        await self.ask(Read(f"This command reruns the study. It was copied, {_IF_ALLOWED}", command))
