@@ -32,7 +32,7 @@ def count(number: int, noun: str) -> str:
 
 
 def number(value: float | None, digits: int = 4) -> str:
-    return "–" if value is None or math.isnan(value) else f"{value:.{digits}g}"
+    return "–" if value is None or math.isnan(value) else f"{value:z.{digits}g}"
 
 
 def rounded(value: float, digits: int = 6) -> float:
@@ -54,7 +54,7 @@ def with_error(value: float, error: float) -> str:
         return f"{value:.2e} ±{error:.0e}"
     decimals = min(6, max(0, math.ceil(-math.log10(error) + 0.3))) if 1e-14 < error < math.inf else 3
     decimals = max(decimals, 3 if abs(value) <= 1 else 1)
-    return f"{value:.{decimals}f} ±{error:.{decimals}f}"
+    return f"{value:z.{decimals}f} ±{error:.{decimals}f}"
 
 
 def duration(seconds: float) -> str:

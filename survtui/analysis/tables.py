@@ -15,7 +15,7 @@ from survtui.results.csv_files import line
 def _fixed(value: float, decimals: int) -> str:
     if math.isnan(value):
         return ""
-    return f"{value:.{decimals}f}" if value == 0 or 1e-3 <= abs(value) < 1e5 else f"{value:.3e}"
+    return f"{value:z.{decimals}f}" if value == 0 or 1e-3 <= abs(value) < 1e5 else f"{value:.3e}"
 
 
 def coefficient_table(result: Fitted) -> list[list[str]]:
@@ -29,7 +29,7 @@ def coefficient_table(result: Fitted) -> list[list[str]]:
             _fixed(row.se, 4),
             _fixed(ratio, 3),
             interval,
-            f"{row.z:.2f}",
+            f"{row.z:z.2f}",
             text.p_value(row.p),
         ]
         table.append([str(term), *cells])

@@ -5,7 +5,7 @@ from typing import Any
 from survtui.editing.declarations import declarations_of
 from survtui.editing.draft import Draft
 from survtui.editing.estimands import is_estimand, make_room_for, remove_estimand
-from survtui.editing.toml_text import parse_value, split_commas
+from survtui.editing.toml_text import parse_value, split_commas, split_levels
 from survtui.errors import InputError
 from survtui.study.factors import Key, is_auto, leaves, split_key
 from survtui.study.schema import SCENARIO_TABLES, TABLES
@@ -22,7 +22,10 @@ def assign_text(draft: Draft, assignment: str) -> None:
     if not text:
         value = None
     elif len(parts) > 1 and dotted.split(".")[0] in TABLES:  # a title may hold commas
-        value = [parse_value(part) for part in parts]
+        try:
+            value = [parse_value(part) for part in split_levels(text)]
+        except InputError as error:
+            raise InputError(f'--set "{assignment}": {error}') from None
     else:
         value = parse_value(text)
     assign(draft, dotted.replace('"', ""), value)

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from pydantic.fields import FieldInfo
 
-from survtui.editing.toml_text import item_of, parse_value, split_commas
+from survtui.editing.toml_text import item_of, parse_value, split_commas, split_levels
 from survtui.errors import InputError
 from survtui.study.factors import leaves
 from survtui.study.settings import is_list, is_list_of_text, is_only_text
@@ -87,13 +87,14 @@ def value_of(text: str, kind: Kind) -> Any:
         return parse_value(text)
     if kind == "mapping" and text.strip() == _NO_ENTRIES:
         return {}
+    if kind in ("values", "one or more", "factor"):
+        values = [parse_value(part) for part in split_levels(text)]
+        if kind == "one or more" and len(values) == 1:
+            return values[0]
+        return values
     parts = split_commas(text)
     if kind == "words":
         return [parse_word(part) for part in parts]
-    if kind == "one or more" and len(parts) == 1:
-        return parse_value(parts[0])
-    if kind in ("values", "one or more", "factor"):
-        return [parse_value(part) for part in parts]
     if kind == "pairs":
         pairs = [_split_once(part, _VERSUS, "first vs second") for part in parts]
         return [[parse_word(first), parse_word(second)] for first, second in pairs]

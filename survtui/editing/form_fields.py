@@ -11,7 +11,7 @@ from survtui.editing import estimands
 from survtui.editing.declarations import CHOOSING_KEYS
 from survtui.editing.draft import Draft
 from survtui.editing.field_text import Kind, entry_text, levels_text, parse_word, text_of, value_of
-from survtui.editing.toml_text import parse_value, split_commas
+from survtui.editing.toml_text import DECIMAL_COMMA, parse_value, split_commas, split_levels
 from survtui.errors import InputError
 from survtui.study.factors import UNVARIED, Key, is_auto
 from survtui.study.numbers import takes_expression
@@ -92,8 +92,8 @@ class FormField:
         read = parse_word if self.kind == "text" else parse_value
         if len(split_commas(f"{text} x")) > 1:  # so that a last comma counts, unless it is inside brackets
             if re.fullmatch(r"-?0,\d+", text):
-                raise InputError("write decimals with a point, or put a space after the comma for two levels")
-            draft.put_factor(self.dotted, [read(part) for part in split_commas(text)])
+                raise InputError(DECIMAL_COMMA)
+            draft.put_factor(self.dotted, [read(part) for part in split_levels(text)])
             return
         if self.dotted in draft.factors():
             draft.put_factor(self.dotted, None)

@@ -2,9 +2,14 @@
 
 import re
 import tomllib
+from itertools import pairwise
 from typing import Any
 
 import tomlkit
+
+from survtui.errors import InputError
+
+DECIMAL_COMMA = "write decimals with a point, or put a space after the comma for two levels"
 
 
 def parse_value(text: str) -> Any:
@@ -43,6 +48,19 @@ def split_commas(text: str) -> list[str]:
             continue
         parts[-1] += character
     return [part.strip() for part in parts if part.strip()]
+
+
+def split_levels(text: str) -> list[str]:
+    """Like `split_commas`, but a comma that may be meant as a decimal point, as in 0,8*x, is refused."""
+    parts = split_commas(text)
+    is_plain_list = all(isinstance(parse_value(part), int | float) for part in parts) and ", " not in text
+    if is_plain_list:  # as in 100,200
+        return parts
+    for before, after in pairwise(parts):
+        joins_digits = re.search(r"(?<![\w.])\d+$", before) and re.match(r"\d+(?![\d.])", after)
+        if joins_digits and f"{before},{after}" in text:
+            raise InputError(DECIMAL_COMMA)
+    return parts
 
 
 def item_of(value: Any) -> Any:

@@ -60,6 +60,14 @@ class Canvas:
             self._markers[cell] = marker
             self._styles[cell] = style
 
+    def rule(self, x: float, style: str) -> None:
+        """An upright line from top to bottom, over whatever is there."""
+        if math.isfinite(x):
+            column = self.column_of(x)
+            for row in range(self.rows):
+                self._markers[row, column] = "│"
+            self._styles[:, column] = style
+
     def append_row(self, row: int, line: Text) -> None:
         """Add one row's characters to the end of a line of text."""
         for column, dots in enumerate(self._dots[row].tolist()):

@@ -118,10 +118,13 @@ def draw(plot: Plot, width: int, height: int, colours: Sequence[str], muted: str
         if plot.x_label:
             dodge = _DODGE_COLUMNS * column_width
     canvas = Canvas(columns, rows, (low - padding, high + padding), y_range)
-    for line in plot.lines:
-        if line.is_guide:
-            canvas.trace(line.x, line.y, muted, dotted=True)
+    guides = [line for line in plot.lines if line.is_guide]
+    for line in guides:
+        canvas.trace(line.x, line.y, muted, dotted=True)
     _draw_series(canvas, series, dodge)
+    for line in guides:
+        if len(set(line.x)) == 1:  # its dots would be lost among the lines that cross it
+            canvas.rule(line.x[0], "bold")
     body = _rows_with_y_axis(canvas, y_ticks, margin, muted)
     return [*heading, *body, *_x_axis(canvas, x_ticks, plot.x_label, margin, muted)]
 
@@ -169,11 +172,9 @@ def _draw_series(canvas: Canvas, series: list[_Series], dodge: float) -> None:
         if line.error is not None:
             for point in zip(x, line.y):
                 canvas.mark(*point, marker, colour)
-        elif len(series) > 1 and len(x):
+        elif len(series) > 1 and len(x) and not np.isnan(x).any():  # among intervals, it would look like an estimate
             # One marker, at a different place on each curve, ties it to the legend without colour.
             index = int(number / (len(series) + 1) * len(x))
-            if np.isnan(x).any():
-                index -= index % 3  # the line is made of intervals: two ends and a NaN for each
             canvas.mark(x[index], line.y[index], marker, colour)
 
 

@@ -30,4 +30,4 @@ class Published:
     def text(self, group: ScenarioGroup, column: Column) -> str:
         values = self._values[column.labels]
         mean = float(np.mean([values.get(scenario.index, math.nan) for scenario in group.scenarios]))
-        return "–" if math.isnan(mean) else f"{mean:.3f}"
+        return "–" if math.isnan(mean) else f"{mean:z.3f}"

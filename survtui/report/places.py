@@ -5,6 +5,8 @@ import os
 import re
 from pathlib import Path
 
+from survtui.errors import InputError
+
 FIGURE_KINDS = {".html": "svg", ".md": "png", ".tex": "pdf"}
 
 
@@ -24,4 +26,6 @@ def existing_figures(report: Path) -> list[Path]:
 
 def files_of(report: Path) -> list[Path]:
     """What writing the report would replace."""
+    if report.suffix.lower() not in FIGURE_KINDS:
+        raise InputError(f"{report}: a report's name must end in .html, .md or .tex")
     return [report, *existing_figures(report)]

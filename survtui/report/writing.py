@@ -8,7 +8,6 @@ from pathlib import Path
 import matplotlib
 
 from survtui import paths
-from survtui.errors import InputError
 from survtui.report import figures, formats, places
 from survtui.report.content import report_parts
 from survtui.report.document import Figure
@@ -19,8 +18,6 @@ _FORMATS = {".html": formats.as_html, ".md": formats.as_markdown, ".tex": format
 
 def write_report(results: Results, path: Path) -> Path:
     """HTML holds its figures. Markdown and LaTeX get a folder of them beside the file."""
-    if path.suffix.lower() not in _FORMATS:
-        raise InputError(f"{path}: a report's name must end in .html, .md or .tex")
     results.require_no_loss(places.files_of(path))
     render, kind = _FORMATS[path.suffix.lower()], places.FIGURE_KINDS[path.suffix.lower()]
     folder = places.figure_folder(path)

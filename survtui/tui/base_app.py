@@ -20,11 +20,18 @@ from survtui.tui.flow import flow
 from survtui.tui.helper import Helper
 from survtui.tui.target import Target
 from survtui.tui.type_ahead import TypeAhead
+from survtui.tui.writable import require_writable
 
 if TYPE_CHECKING:  # these import NumPy, for which the first frame must not wait
     from survtui.study.loading import Study
     from survtui.tui.editing import Editing
     from survtui.tui.watch import Watch
+
+
+def _place_to_save(typed: str) -> Path:
+    path = presets.save_path(typed)
+    require_writable(path)
+    return path
 
 
 class BaseApp(App[None]):
@@ -34,6 +41,7 @@ class BaseApp(App[None]):
         self.editing: Editing | None = None
         self.following: Watch | None = None
         self.data_file: str | None = None  # for the Data screen to open when it is next shown
+        self.wants_fields = False  # the Design screen is next shown to be typed in, and not just passed through
         self.helper = Helper(self.show_compiling)
         self.type_ahead = TypeAhead(self)
         self._scheduler = scheduler
@@ -80,7 +88,7 @@ class BaseApp(App[None]):
     @flow
     async def open_target(self, target: Target) -> None:
         if target.kind == "run":
-            await self.attach(RunFolder(target.name))
+            await self.open_run(RunFolder(target.name))
         elif target.kind == "data":
             self.data_file = target.name
             await self.show_page("Data")
@@ -91,8 +99,16 @@ class BaseApp(App[None]):
 
     async def edit(self, editing: "Editing") -> None:
         if await self.settle_edits():
-            self.editing = editing
+            self.editing, self.wants_fields = editing, True
             await self.show_page("Design")
+
+    def bring_to_design(self, path: Path) -> None:
+        """Have a study ready in the Design screen, unless that would lose edits."""
+        from survtui.tui.editing import Editing
+
+        if not (self.editing and self.editing.is_changed):
+            with suppress(SurvtuiError):  # a run can be read without its study
+                self.editing = Editing.of_file(path)
 
     async def settle_edits(self) -> bool:
         """False if the user would rather stay with the unsaved study."""
@@ -118,7 +134,7 @@ class BaseApp(App[None]):
         if (presets.BUILT_IN / f"{name}.toml").exists():
             name += "-copy"
         question = "Save as a preset by name, or to a path that ends in .toml"
-        path = await self.push_screen_wait(Prompt(question, name, presets.save_path))
+        path = await self.push_screen_wait(Prompt(question, name, _place_to_save))
         if path and path.exists():
             answer = await self.push_screen_wait(Ask(f"Replace {path}?", "Cancel", "Replace"))
             if answer != "Replace":
@@ -142,6 +158,11 @@ class BaseApp(App[None]):
     def _launch(self, folder: RunFolder) -> launch.Launch:
         started = self._own_runs[folder.path] = launch.Launch(folder, self.worker_count, self._scheduler, detached=True)
         return started
+
+    async def open_run(self, folder: RunFolder) -> None:
+        """Follow a run that was started earlier."""
+        await self.attach(folder)
+        self.bring_to_design(folder.study_file)
 
     async def attach(self, folder: RunFolder, started: launch.Launch | None = None) -> None:
         """Follow a run on the Run screen."""

@@ -14,6 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Input
 
 from survtui.errors import SurvtuiError, explain
+from survtui.tui.matching import best_matches
 from survtui.tui.widgets.grid import Grid
 from survtui.tui.widgets.tabs import Plain
 
@@ -26,13 +27,20 @@ class LineInput(Input):
         self.cursor_blink = False  # a blinking cursor would keep an idle SSH connection busy
         self._takes_spaces = takes_spaces
 
+    def on_paste(self, event: events.Paste) -> None:
+        """Input's own handler, which comes next, would keep only the first line."""
+        lines = event.text.splitlines()
+        if len(lines) > 1:
+            event.text = " ".join(line.strip() for line in lines if line.strip())
+
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return (self._takes_spaces or key != "space") and super().check_consume_key(key, character)
 
 
 class Dialog(ModalScreen[_Answer | None]):
-    BINDINGS = [Binding("escape", "answer(None)", "Cancel")]
+    BINDINGS = [Binding("escape", "answer(None)", "Cancel"), Binding("f1", "help", "Help")]
     KEYS = "Enter accepts   Esc cancels"
+    HELP = "Typing replaces the text that is selected. Left, Right, Home and End move in it, and Ctrl+U clears it."
 
     def __init__(self, question: str) -> None:
         super().__init__()
@@ -47,6 +55,10 @@ class Dialog(ModalScreen[_Answer | None]):
     def parts(self) -> Iterator[Widget]:
         raise NotImplementedError
 
+    def action_help(self) -> None:
+        keys = self.KEYS.replace("   ", "\n")
+        self.app.push_screen(Read("Help", f"{self.question}\n\n{self.HELP}\n\n{keys}"))
+
     def action_answer(self, answer: Any) -> None:
         if self.is_current:
             self.dismiss(answer)
@@ -56,6 +68,7 @@ class Ask(Dialog[str]):
     """Buttons, each also chosen by its first letter. The first should be the safe one."""
 
     KEYS = "Press a button's first letter, or Enter   Esc cancels"
+    HELP = "Left and Right move between the buttons, and Enter presses the one that is lit."
     BINDINGS = [Binding("left", "app.focus_previous"), Binding("right", "app.focus_next")]
 
     def __init__(self, question: str, *answers: str) -> None:
@@ -97,6 +110,10 @@ class Pick(Dialog[Any]):
     """A list that narrows as one types. With `ticked`, the answer is a list."""
 
     KEYS = "Type to narrow   ↑↓ move   Enter chooses   Esc cancels"
+    HELP = (
+        "Typing keeps the names that hold the text or, if there are none, those whose description does. "
+        "Capitals and spaces do not count. PgUp and PgDn move by ten."
+    )
     BINDINGS = [
         Binding("up", "move(-1)", priority=True),
         Binding("down", "move(1)", priority=True),
@@ -144,9 +161,7 @@ class Pick(Dialog[Any]):
         self.query_one(".detail", Plain).say(detail if len(detail) > 36 else "")
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        typed = event.value.casefold()
-        matching = [name for name in self.options if typed in name.casefold()]
-        shown = sorted(matching, key=lambda name: (name.casefold() != typed, not name.casefold().startswith(typed)))
+        shown = best_matches(event.value, self.options)
         if shown != self.shown:
             self.shown, self.grid.cursor = shown, 0
             self.fill()
@@ -187,9 +202,18 @@ class Pick(Dialog[Any]):
 
 class PickFile(Pick):
     KEYS = "Type a name or a path   ↑↓ move   Enter opens   Esc cancels"
+    HELP = "Enter on a folder goes into it, and ../ goes up. A path may start with / or ~."
 
-    def __init__(self, question: str, suffixes: Collection[str], extras: dict[str, str]) -> None:
+    def __init__(
+        self,
+        question: str,
+        suffixes: Collection[str],
+        extras: dict[str, str],
+        check: Callable[[Path], None] | None = None,
+    ) -> None:
+        """`check` raises to say what is wrong with a file."""
         super().__init__(question, {})
+        self._check = check
         self._suffixes, self._extras, self._folder = suffixes, extras, Path.cwd()
         self._list()
 
@@ -224,10 +248,12 @@ class PickFile(Pick):
         try:
             path = (self._folder / Path(name).expanduser()).resolve()
             if path.is_file() or (".toml" in self._suffixes and (path / "run.json").is_file()):
+                if self._check:
+                    self._check(path)
                 return self.action_answer(str(path))
             if not path.is_dir():
                 return self.query_one(".detail", Plain).say(f"There is no {path}")
-        except (OSError, RuntimeError, ValueError) as error:
+        except (SurvtuiError, OSError, RuntimeError, ValueError) as error:
             return self.query_one(".detail", Plain).say(explain(error))
         self._folder, field.value, self.grid.cursor = path, "", 0
         self._list()

@@ -6,6 +6,7 @@ from pathlib import Path
 from survtui import paths
 from survtui.editing.draft import Draft
 from survtui.files import examples
+from survtui.store.folder import RunFolder
 from survtui.study import presets
 from survtui.study.loading import Study, parse_study, parse_toml
 
@@ -19,7 +20,10 @@ class Editing:
 
     @classmethod
     def of_file(cls, path: Path) -> "Editing":
-        return cls(presets.read_text(path), path.stem, path)
+        name, folder = path.stem, RunFolder(path.parent)
+        if folder.exists() and path == folder.study_file:
+            name = folder.read_manifest().name
+        return cls(presets.read_text(path), name, path)
 
     @property
     def folder(self) -> Path:

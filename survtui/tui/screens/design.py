@@ -43,6 +43,7 @@ _SETTLE_SECONDS = 0.15
 
 class DesignPage(Page):
     NAME = "Design"
+    AUTO_FOCUS = ""
     HELP = (
         "Up and Down move between fields, and PgUp and PgDn between sections. Enter lists the choices of a ▾ field. "
         "Typing 1, 2, 3 into a field makes it a factor, marked ×3. Grey text is a default. "
@@ -61,6 +62,8 @@ class DesignPage(Page):
         Binding("f7", "next_scenario", "Next preview", show=False, tooltip="Preview the next scenario"),
         Binding("ctrl+o", "editor", "Editor", tooltip="Open the TOML in $EDITOR"),
         Binding("ctrl+q", "app.quit", "Quit", priority=True, system=True),
+        Binding("q", "app.quit", "Quit", show=False, system=True),  # or the footer would have both
+        Binding("enter", "step(0)", show=False, system=True),
         Binding("up", "step(-1)", show=False, system=True),
         Binding("down", "step(1)", show=False, system=True),
         Binding("escape", "leave_field", show=False, system=True),
@@ -83,9 +86,18 @@ class DesignPage(Page):
     def update_view(self) -> None:
         if self._shown is not self._editing:
             self._shown, self._scenario, self._tabs.current = self._editing, 0, "Study"
-            self.call_next(self._rebuild)
+            self.call_next(self._rebuild if self.app.wants_fields else self._rebuild_at_rest)
+            self.app.wants_fields = False
             self._check()
         self._show_name()
+
+    async def on_screen_suspend(self) -> None:
+        if self.app.current_mode != self.NAME:  # so that the digits still change screen on the way back
+            await self.action_leave_field()
+
+    async def _rebuild_at_rest(self) -> None:
+        await self._rebuild()
+        await self.action_leave_field()
 
     def _show_name(self) -> None:
         if self._editing.is_changed:
@@ -201,7 +213,8 @@ class DesignPage(Page):
         await self._commit(self._form.row_of(event.input), target.field.key if target else None)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if row := self._form.row_of(event.widget):
+        if event.widget is self.focused and (row := self._form.row_of(event.widget)):
+            self._form.rest_on(None)
             help = row.field.help
             if factor := row.field.varied_by(self._editing.draft):
                 help += f" The factor {factor} overrides it."
@@ -224,7 +237,7 @@ class DesignPage(Page):
             await self._commit(row)
 
     async def action_step(self, steps: int) -> None:
-        row = self._form.row_of(self.focused)
+        row = self._form.row_of(self.focused) or self._form.resting
         place = self._form.rows.index(row) + steps if row else 0
         await self._commit(row)
         if self._form.rows:
@@ -238,8 +251,9 @@ class DesignPage(Page):
 
     async def action_leave_field(self) -> None:
         await self._commit(self._form.row_of(self.focused))
+        self._form.rest_on(self._form.row_of(self.focused) or self._form.resting)
         self.set_focus(None)
-        self._help.say("Down returns to the fields. 1 to 5 change screen, and q quits.")
+        self._help.say("Enter, Up or Down goes into the fields. 1 to 5 change screen, and q quits.")
 
     async def _show_section(self, name: str, focus: Key | None = None) -> None:
         await self._commit(self._form.row_of(self.focused))

@@ -7,20 +7,24 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Footer
+from textual.widgets import Footer, Input
 
 from survtui.errors import InputError
 from survtui.text import listing
 from survtui.tui.base_app import BaseApp
 from survtui.tui.dialogs import Ask, Prompt
 from survtui.tui.widgets.tabs import Tabs
+from survtui.tui.writable import require_writable
 
 PAGES = ("Studies", "Design", "Run", "Results", "Data")
 
 
 class _PageTabs(Tabs):
     def label(self, name: str) -> str:
-        return f"{PAGES.index(name) + 1} {name}"
+        number = PAGES.index(name) + 1
+        if isinstance(self.screen.focused, Input):  # which takes the digits
+            return f"F{number + 1} {name}"
+        return f"{number} {name}"
 
 
 class AppScreen(Screen[None]):
@@ -44,7 +48,10 @@ class AppScreen(Screen[None]):
         def read(typed: str) -> Path:
             if not typed:
                 raise InputError("type a path")
-            return Path(typed).expanduser().absolute()
+            path = Path(typed).expanduser().absolute()
+            for file in existing(path):
+                require_writable(file)
+            return path
 
         if suggestion.is_relative_to(Path.cwd()):
             suggestion = suggestion.relative_to(Path.cwd())
@@ -75,6 +82,9 @@ class Page(AppScreen):
 
     def update_view(self) -> None:
         """Show the app's present state. It is called whenever the screen comes to the front."""
+
+    def on_mount(self) -> None:
+        self.watch(self, "focused", self.top_bar.redraw, init=False)
 
     def on_screen_resume(self) -> None:
         self.update_view()

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
 from textual.binding import Binding
 from textual.widget import Widget
 
 from survtui.errors import InputError
 from survtui.store import registry
-from survtui.store.folder import FINISHED, INTERRUPTED, RUNNING, STOPPED
+from survtui.store.folder import FINISHED, INTERRUPTED, RUNNING, STOPPED, RunFolder
 from survtui.study import presets
 from survtui.tui.dialogs import Ask, PickFile, Prompt
 from survtui.tui.flow import flow
@@ -20,6 +21,15 @@ from survtui.tui.widgets.grid import Grid
 from survtui.tui.widgets.tabs import Plain
 
 _STATE_SIGNS = {RUNNING: "▶", FINISHED: "✓", STOPPED: "■", INTERRUPTED: "✗"}
+
+
+def _require_readable(path: Path) -> None:
+    from survtui.tui.editing import Editing
+
+    if path.is_dir():
+        RunFolder(path).read_manifest()
+    elif path.suffix.lower() == ".toml":
+        Editing.of_file(path)
 
 
 class StudiesPage(Page):
@@ -46,6 +56,7 @@ class StudiesPage(Page):
         yield from (self._preset_grid, self._about, self._run_grid)
 
     def on_mount(self) -> None:
+        self.call_next(self._go_to_live_run)
         self.set_interval(2, self._list_runs)
         # What running a study needs is imported while the user reads the list.
         self.set_timer(0.3, partial(self.run_worker, partial(import_module, "survtui.engine.setup"), thread=True))
@@ -74,6 +85,14 @@ class StudiesPage(Page):
             ]
             self._run_grid.show_table([["Run", "State", "Replicates", "Started"], *rows])
 
+    async def _go_to_live_run(self) -> None:
+        """Whoever comes back after a lost connection wants the run that went on meanwhile."""
+        await self._list_runs()
+        live = [place for place, run in enumerate(self._runs) if run.status.state == RUNNING]
+        if live:
+            self._run_grid.go_to(live[0])
+            self._run_grid.focus()
+
     @property
     def _preset(self) -> presets.Preset:
         return self._presets[self._preset_grid.cursor]
@@ -100,9 +119,10 @@ class StudiesPage(Page):
     @flow
     async def action_choose(self) -> None:
         if run := self._run:
-            await self.app.attach(run.folder)
+            await self.app.open_run(run.folder)
             return
         path = self._preset.path
+        self.app.bring_to_design(path)
         await self.app.start(lambda: import_module("survtui.editing.changes").load_study(path))
 
     def action_edit(self) -> None:
@@ -117,7 +137,7 @@ class StudiesPage(Page):
 
     @flow
     async def action_open(self) -> None:
-        if name := await self.ask(PickFile("Open a study file or a run folder", {".toml"}, {})):
+        if name := await self.ask(PickFile("Open a study file or a run folder", {".toml"}, {}, _require_readable)):
             self.app.open_target(identify(name))
 
     def _select(self, name: str) -> None:

@@ -49,6 +49,7 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[FieldRow] = []
+        self.resting: FieldRow | None = None  # where the cursor is while no field takes keys
 
     async def fill(self, groups: list[Group], draft: Draft, hint: str) -> None:
         label_width = min(20, max([10, *(len(field.label) + 2 for group in groups for field in group.fields)]))
@@ -60,10 +61,17 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
             parts += own
             rows += own
         with self.app.batch_update():
-            self.rows = []
+            self.rows, self.resting = [], None
             await self.remove_children()
             await self.mount_all([*parts, Plain(hint, classes="muted hint")])
             self.rows = rows
+
+    def rest_on(self, row: FieldRow | None) -> None:
+        if self.resting:
+            self.resting.remove_class("resting")
+        self.resting = row
+        if row:
+            row.add_class("resting")
 
     def row_of(self, widget: object) -> FieldRow | None:
         return next((row for row in self.rows if row.input is widget), None)

@@ -1,7 +1,7 @@
 """A table that asks only for the rows in view, so that its cost does not grow with the study."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -52,16 +52,23 @@ class Grid(Lines, can_focus=True):
         self._known: dict[int, list[Text]] = {}
         self._widths: dict[int, int] = {}
         self._frozen = self._top = self._slid = self._snug_to = 0
+        self._tied: Collection[int] = ()
         self._is_cut = False
         self.is_lit = False  # shows its cursor though something else has the focus
 
     def show(
-        self, headings: Sequence[str], count: int, cells: Callable[[int], Sequence[Cell]], frozen: int = 1
+        self,
+        headings: Sequence[str],
+        count: int,
+        cells: Callable[[int], Sequence[Cell]],
+        frozen: int = 1,
+        tied: Collection[int] = (),
     ) -> None:
-        """The first `frozen` columns stay in place when the others slide."""
-        if list(headings) != self._headings:
+        """The first `frozen` columns stay in place when the others slide. A `tied` one goes with the one before it."""
+        if (list(headings), frozen, tied) != (self._headings, self._frozen, self._tied):
             self._widths, self._slid = {}, 0
         self._headings, self.count, self._cells, self._frozen, self._known = (list(headings), count, cells, frozen, {})
+        self._tied = tied
         self.cursor = max(0, min(self.cursor, count - 1))
         if self._is_snug and count != self._snug_to:
             self.styles.max_height, self._snug_to = count + 1 if count else None, count
@@ -93,7 +100,7 @@ class Grid(Lines, can_focus=True):
         room = max(1, height - 1)
         self._top = max(0, min(self._top, self.cursor, self.count - room), self.cursor - room + 1)
         rows = {index: self._row(index) for index in range(self._top, min(self.count, self._top + room))}
-        columns = self._fitting(list(rows.values()), width - 4)
+        columns = self._columns_in_view(list(rows.values()), width - 4)
 
         def joined(start: str, cells: Sequence[Text]) -> Text:
             line = Text(start)
@@ -117,10 +124,28 @@ class Grid(Lines, can_focus=True):
             lines.append(line)
         return lines
 
-    def _fitting(self, rows: list[list[Text]], room: int) -> list[tuple[int, int]]:
-        """The columns in view, with their widths. A width never shrinks, so a live table holds still."""
-        columns, whole, self._is_cut = list[tuple[int, int]](), room, False
-        order = (*range(self._frozen), *range(self._frozen + self._slid, len(self._headings)))
+    def _starts(self) -> list[int]:
+        """The columns that can come first after the frozen ones."""
+        return [column for column in range(self._frozen, len(self._headings)) if column not in self._tied]
+
+    def _columns_in_view(self, rows: list[list[Text]], room: int) -> list[tuple[int, int]]:
+        """The table slides back as far as it can without hiding its last column."""
+        while self._slid:
+            _, is_cut = self._fitting(rows, room, self._slid - 1)
+            if is_cut:
+                break
+            self._slid -= 1
+        columns, self._is_cut = self._fitting(rows, room, self._slid)
+        return columns
+
+    def _fitting(self, rows: list[list[Text]], room: int, slid: int) -> tuple[list[tuple[int, int]], bool]:
+        """The columns that fit, with their widths, and whether any is cut off.
+
+        A width never shrinks, so a live table holds still.
+        """
+        columns, whole, is_cut = list[tuple[int, int]](), room, False
+        first = self._starts()[slid] if slid else self._frozen
+        order = (*range(self._frozen), *range(first, len(self._headings)))
         for column in order:
             size = max(
                 self._widths.get(column, 1), cell_len(self._headings[column]), *(row[column].cell_len for row in rows)
@@ -130,13 +155,15 @@ class Grid(Lines, can_focus=True):
                 size = min(size, max(4, whole * 3 // 5 // self._frozen))
             if size > room:
                 is_wide_text = size > 24 and room > 12
-                self._is_cut = column != order[-1] or len(columns) > self._frozen or not is_wide_text
-                if is_wide_text or (len(columns) <= self._frozen and room > 0):
+                is_cut = column != order[-1] or len(columns) > self._frozen or not is_wide_text
+                if column in self._tied and len(columns) > self._frozen + 1:
+                    columns.pop()
+                elif is_wide_text or (len(columns) <= self._frozen and room > 0):
                     columns.append((column, room))
                 break
             columns.append((column, size))
             room -= size + _GAP
-        return columns
+        return columns, is_cut
 
     def go_to(self, row: int) -> None:
         row = max(0, min(self.count - 1, row))
@@ -154,9 +181,9 @@ class Grid(Lines, can_focus=True):
         self.go_to(self.cursor + pages * max(1, self.size.height - 2))
 
     def action_slide(self, columns: int) -> None:
-        if columns < 0 or self._is_cut:
-            self._slid = max(0, min(self._slid + columns, len(self._headings) - self._frozen - 1))
-            self.redraw()
+        self._slid = max(0, min(self._slid + columns, len(self._starts()) - 1))
+        self.make_lines(*self.size)  # takes back a step too far, also if the table has not been painted yet
+        self.redraw()
 
     def on_click(self, event: events.Click) -> None:
         if (place := event.get_content_offset(self)) is None:
