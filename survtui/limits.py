@@ -5,6 +5,7 @@ COVARIATES = 50_000
 COLUMNS = 100_000  # of a design, with one for each level
 CELLS = 100_000_000  # rows x columns of one data set
 DENSE_COLUMNS = 5_000  # a model that inverts its full information matrix
+FOREST_ROWS = 200_000_000  # trees x rows
 LEVELS = 200
 SCENARIOS = 10_000
 SCENARIO_COVARIATES = 2_000_000  # scenarios x covariates

@@ -22,6 +22,9 @@ class TrueModel(Protocol):
     settings: Any  # the study's time table
     support: frozenset[str]
 
+    @property
+    def has_proportional_hazards(self) -> bool: ...
+
     def risk(self, values: Array, start: float, end: float) -> Array: ...
 
     def survival(self, values: Array, times: Array) -> Array: ...

@@ -7,6 +7,7 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.errors import Failure
 from survtui.evaluate.scoring import Prediction
+from survtui.methods.truth import true_log_hazard
 
 GRID_POINTS = 50
 
@@ -55,6 +56,16 @@ def survival_error(prediction: Prediction) -> float:
                 held_out.shared["true curves"] = true
         total += np.square(prediction.fit.survival(rows, times) - true).sum()
     return total / (len(times) * len(held_out.test.time))
+
+
+def risk_error(prediction: Prediction) -> float:
+    """Under proportional hazards the log cumulative hazard is the log hazard plus a constant, at any horizon."""
+    held_out = prediction.held_out
+    assert held_out.truth
+    if "true risk" not in held_out.shared:
+        held_out.shared["true risk"] = true_log_hazard(held_out.truth, prediction.rows, held_out.horizon)
+    predicted = prediction.fit.log_cumulative_hazard(prediction.rows, held_out.horizon)
+    return float(np.var(predicted - held_out.shared["true risk"]))
 
 
 def rmse(prediction: Prediction) -> float:

@@ -7,9 +7,9 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.data import SurvivalData
-from survtui.errors import Failure
 from survtui.evaluate.scoring import HeldOut, Prediction
 from survtui.methods.kaplan_meier import Curve
+from survtui.methods.pairs import concordant_share, pair_counts
 from survtui.methods.sandwich import independent_units
 from survtui.numerics.ranks import count_before, dense_ranks
 from survtui.numerics.risk_pairs import weigh_pairs
@@ -24,13 +24,6 @@ class Concordance(NamedTuple):
     concordant: float
     discordant: float
     tied_risk: float
-
-
-def _pairs(ranks: Array, timeline: Timeline) -> Array:
-    """For each event, the rows that outlast it: those of lower risk, those of equal risk, and all."""
-    counts = np.zeros((3, len(ranks)), np.int32)
-    count_before(ranks, timeline.ties, np.ones(len(ranks), bool), timeline.event > 0, counts)
-    return counts
 
 
 class _RiskSets(NamedTuple):
@@ -78,23 +71,17 @@ def _test_sets(held_out: HeldOut) -> _RiskSets:
     return held_out.shared["risk sets"]
 
 
-def _share(lower: float, equal: float, total: float) -> float:
-    if not total:
-        raise Failure("no_pairs", "there are no comparable pairs: no event is known to precede another time")
-    return float((lower + equal / 2) / total)
-
-
 def _test_pairs(prediction: Prediction) -> Array:
     timeline = prediction.held_out.test.timeline
-    return _pairs(dense_ranks(prediction.risk, prediction.rising)[timeline.order], timeline)
+    return pair_counts(dense_ranks(prediction.risk, prediction.rising)[timeline.order], timeline)
 
 
 def harrell_c(prediction: Prediction) -> float:
     held_out = prediction.held_out
     if _is_plain(held_out.test):
-        return _share(*_test_pairs(prediction).sum(axis=1, dtype=np.int64).tolist())
+        return concordant_share(*_test_pairs(prediction).sum(axis=1, dtype=np.int64).tolist())
     ranks = dense_ranks(prediction.risk, prediction.rising)
-    return _share(*_cohort_pairs(ranks, held_out.test, _test_sets(held_out), True)[0].sum(axis=1))
+    return concordant_share(*_cohort_pairs(ranks, held_out.test, _test_sets(held_out), True)[0].sum(axis=1))
 
 
 def uno_c(prediction: Prediction) -> float:
@@ -106,7 +93,7 @@ def uno_c(prediction: Prediction) -> float:
         sets, ranks = _test_sets(held_out), dense_ranks(prediction.risk, prediction.rising)
         spans = np.array([sets.leaves, np.where(held_out.test.competed, sets.stratum_ends, 0)])
         sums += weigh_pairs(ranks, sets.cases, weights, spans, held_out.ending_weights)[0].sum(axis=1)
-    return _share(*sums.tolist())
+    return concordant_share(*sums.tolist())
 
 
 def cohort_concordance(risk: Array, data: SurvivalData, of_incidence: bool = False) -> Concordance:
@@ -119,7 +106,7 @@ def cohort_concordance(risk: Array, data: SurvivalData, of_incidence: bool = Fal
         return concordance(risk, data.timeline)
     pairs = _cohort_pairs(dense_ranks(risk, risk.argsort()), data, _risk_sets(data), of_incidence)
     lower, equal, total = pairs[0].sum(axis=1).tolist()
-    value = _share(lower, equal, total)
+    value = concordant_share(lower, equal, total)
     influence = np.array([1, 0.5, -value]) @ pairs.sum(axis=0) / total
     if units is not None:
         influence = np.bincount(units, influence)
@@ -129,9 +116,9 @@ def cohort_concordance(risk: Array, data: SurvivalData, of_incidence: bool = Fal
 def concordance(risk: Array, timeline: Timeline) -> Concordance:
     """Harrell's C of right-censored rows, with the infinitesimal jackknife's standard error."""
     ranks, n = dense_ranks(risk, risk.argsort())[timeline.order], len(risk)
-    pairs = _pairs(ranks, timeline)
+    pairs = pair_counts(ranks, timeline)
     lower, equal, total = pairs.sum(axis=1, dtype=np.int64).tolist()
-    value = _share(lower, equal, total)
+    value = concordant_share(lower, equal, total)
     # Each row also belongs to the pairs in which it is the later one: count those with time and risk reversed.
     later, flipped_ties = np.zeros((3, n), np.int32), (n - timeline.ties[::-1, ::-1]).copy()
     count_before(n - 1 - ranks[::-1], flipped_ties, timeline.event[::-1] > 0, np.ones(n, bool), later)

@@ -35,7 +35,7 @@ _KERNELS = {
 }
 
 
-def _rows_with_log_time(train: Rows, law: str) -> Array | None:
+def rows_with_log_time(train: Rows, law: str) -> Array | None:
     """In timeline order, the rows that are not censored at time zero and have some weight. None if all are."""
     data = train.data
     if data.weight is None and data.log_time[-1] > -np.inf:
@@ -58,7 +58,7 @@ class AftFit(CurveFit):
         train.require_identifiable()
         self.law = law
         _, self.centre, self._spread = train.standardised
-        data, kept = train.data, _rows_with_log_time(train, law)
+        data, kept = train.data, rows_with_log_time(train, law)
         x, log_time, event, rows = train.standardised.x, data.log_time, data.timeline.event, data.timeline.order
         if kept is not None:
             x, log_time, event, rows = np.ascontiguousarray(x[:, kept]), log_time[kept], event[kept], rows[kept]

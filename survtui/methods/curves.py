@@ -9,6 +9,11 @@ from survtui.core.rows import Rows
 _LOG_TIME_POINTS = 64
 
 
+def log_minus_log(survival: Array) -> Array:
+    """The log cumulative hazard, kept finite."""
+    return np.log(-np.log(survival.clip(1e-300, 1 - 1e-16)))
+
+
 class CurveFit(Fit):
     """A model that has `survival` gets its other predictions from that."""
 
@@ -16,7 +21,7 @@ class CurveFit(Fit):
         raise NotImplementedError
 
     def log_cumulative_hazard(self, rows: Rows, time: float) -> Array:
-        return np.log(-np.log(self.survival(rows, np.array([time]))[:, 0].clip(1e-300, 1 - 1e-16)))
+        return log_minus_log(self.survival(rows, np.array([time]))[:, 0])
 
     def log_time(self, rows: Rows) -> Array:
         """The mean log time under the predicted curve, within the range of the training times."""

@@ -1,10 +1,19 @@
 """The data-generating model itself: the ceiling for every other."""
 
+import numpy as np
+
 from survtui.arrays import Array
-from survtui.core.fits import Context
+from survtui.core.fits import Context, TrueModel
 from survtui.core.rows import Rows
-from survtui.methods.curves import CurveFit
+from survtui.methods.curves import CurveFit, log_minus_log
 from survtui.study.catalog import Method
+
+
+def true_log_hazard(truth: TrueModel, rows: Rows, time: float) -> Array:
+    """Cumulated up to that time, and up to a constant."""
+    if truth.has_proportional_hazards:  # exact even where survival rounds to 0 or 1
+        return truth.risk(rows.data.values, 0, time)
+    return log_minus_log(truth.survival(rows.data.values, np.array([time]))[:, 0])
 
 
 class Truth(CurveFit):
@@ -21,6 +30,9 @@ class Truth(CurveFit):
 
     def survival(self, rows: Rows, times: Array) -> Array:
         return self._truth.survival(rows.data.values, times)
+
+    def log_cumulative_hazard(self, rows: Rows, time: float) -> Array:
+        return true_log_hazard(self._truth, rows, time)
 
     def support(self) -> frozenset[str]:
         return self._truth.support

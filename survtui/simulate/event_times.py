@@ -60,6 +60,13 @@ class EventTimes:
                 return cause.key
         return "time"
 
+    @property
+    def has_proportional_hazards(self) -> bool:
+        """Whether `risk` is the log hazard of `survival`, up to a constant."""
+        if self._competing or self.main.curves_can_cross:
+            return False
+        return self.settings.effect == "ph" and not self.settings.frailty and not self.settings.cure
+
     def risk(self, values: Array, start: float, end: float) -> Array:
         """What ranks the rows best. Where curves can cross, that is minus their mean between the two times."""
         if not self.main.curves_can_cross and not self._is_race:

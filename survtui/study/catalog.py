@@ -102,6 +102,20 @@ class SparseCox(_PartialLikelihood):
             raise StudyError("size", f"must be {fewest} to {len(names)}, the number of covariates, not {self.size}")
 
 
+class Spline(Method):
+    knots: int = setting(2, "Inner knots, at equal quantiles of the log event times. 0 is Weibull's law.", ge=0, le=10)
+
+
+class Forest(Method):
+    trees: int = setting(100, "Trees, each grown on about 63% of the training rows.", ge=1, le=10_000)
+    leaf: int | None = setting(
+        None, "Fewest rows in a leaf. By default the cube root of the training rows.", ge=1, le=limits.ROWS
+    )
+    features: int | None = setting(
+        None, "Terms tried at each split. By default the square root of their number, rounded up.", ge=1
+    )
+
+
 class Ann(Method):
     hidden: Annotated[int, Field(ge=1, le=256)] | Literal["auto"] = setting(
         5, "Hidden units. auto tries 1 to 10 on a quarter of the training rows."
@@ -234,6 +248,14 @@ MODELS: dict[str, Model] = {
         _TIME_RATIO,
         handles=_ALL_BUT_STRATA,
     ),
+    "spline": Model(
+        "Royston and Parmar's proportional hazards model, whose log cumulative hazard is a spline in log time.",
+        "methods.spline:fit",
+        _REGRESSION,
+        Spline,
+        _HAZARD_RATIO,
+        handles=_ALL_BUT_STRATA,
+    ),
     "sparse_cox": Model(
         "Best-subset Cox regression.",
         "methods.sparse:fit",
@@ -255,6 +277,13 @@ MODELS: dict[str, Model] = {
         _CURVES,
         DeepSurv,
         handles=Feature.ENTRY | Feature.COMPETING,
+    ),
+    "forest": Model(
+        "A random survival forest with log-rank splits.",
+        "methods.forest:fit",
+        _CURVES | Output.SUMMARY,
+        Forest,
+        handles=Feature.COMPETING,
     ),
     "kaplan_meier": Model(
         "The Kaplan-Meier curve. It predicts one curve for everyone, and estimates differences between two arms."
@@ -400,6 +429,16 @@ METRICS: dict[str, Metric] = {
         needs_truth=True,
         timed=True,
         handles=Feature.COMPETING | Feature.CLUSTERS | Feature.STRATA | Feature.ENTRY,
+    ),
+    "risk_error": Metric(
+        "Variance of the predicted minus the true log hazard, cumulated up to the horizon.",
+        "evaluate.accuracy:risk_error",
+        "Risk error",
+        Output.SURVIVAL,
+        "low",
+        needs_truth=True,
+        timed=True,
+        handles=Feature.COMPETING | Feature.CLUSTERS | Feature.ENTRY,
     ),
     "rmse": Metric(
         "Root mean squared error of predicted against observed log time, censored or not.",
