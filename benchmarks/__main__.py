@@ -20,6 +20,7 @@ SECTIONS = (
     "metrics",
     "laws",
     "sparse",
+    "forest",
     "commands",
     "app",
     "scale",

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sksurv.metrics import concordance_index_censored
 from sksurv.nonparametric import nelson_aalen_estimator
 
+import survtui
 from survtui.core.data import SurvivalData
 from survtui.core.design import Design
 from survtui.core.fits import Context
@@ -100,12 +101,21 @@ def test_the_out_of_bag_c_is_that_of_new_rows_and_importance_finds_what_matters(
     x[3] = 1
     data = with_risk(x, x[1] ** 2 - 0.5 * x[2], rng)
     fit, test = grown(as_rows(data.take(slice(2000)))), as_rows(data.take(slice(2000, None)))
-    details = fit.summary().details
-    assert details["oob_concordance"] == pytest.approx(harrell(test.data, fit.risk(test)), abs=0.025)
-    assert list(details["importance"])[:2] == ["x2", "x3"]
-    assert abs(details["importance"]["x1"]) < 0.01
-    assert details["importance"]["x4"] == 0
-    assert fit.summary().details == details
+    summary = fit.summary()
+    assert summary.out_of_bag_c == pytest.approx(harrell(test.data, fit.risk(test)), abs=0.025)
+    assert list(summary.importance)[:2] == ["x2", "x3"]
+    assert abs(summary.importance["x1"]) < 0.01
+    assert summary.importance["x4"] == 0
+    assert fit.summary() == summary
+
+
+def test_a_fit_to_a_file_shows_the_out_of_bag_c_and_the_importance(tmp_path):
+    found = survtui.fit("example:gbsg2", model="forest")
+    assert 0.66 < found.concordance < 0.72  # on the rows that it was grown on it is near 0.8
+    assert f"Out-of-bag C: {found.concordance:.4f}" in str(found)
+    assert "Concordance" not in str(found)
+    assert next(iter(found.to_dict()["importance"])) == "pnodes"
+    assert tmp_path / "forest_importance.csv" in found.export(tmp_path)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -93,7 +93,7 @@ class Fitted:
         """Harrell's C on the rows that were fitted, if they are plain right-censored ones."""
         if self.cohort.features or self.rows.design.changes_with_time:
             return None
-        if not (self.uses_covariates and isinstance(self.fitted, Ranks)):
+        if not (self.uses_covariates and isinstance(self.fitted, Ranks)) or self.described.out_of_bag_c is not None:
             return None
         try:
             return concordance(self.fitted.risk(self.rows), self.rows.data.timeline)
@@ -102,7 +102,12 @@ class Fitted:
 
     @property
     def concordance(self) -> float | None:
-        return self.ranking.value if self.ranking else None
+        return self.ranking.value if self.ranking else self.described.out_of_bag_c
+
+    @property
+    def importance(self) -> dict[str, float]:
+        """For a forest, how far the out-of-bag C falls when each term is shuffled. The largest comes first."""
+        return self.described.importance
 
     @cached_property
     def likelihood_ratio(self) -> tuple[float, float]:
@@ -166,6 +171,8 @@ class Fitted:
         if ph_test and self.can_test_hazards:
             result["ph_test"] = {term: _as_json(test) for term, test in self._hazards_tests.items()}
         result |= usage.as_dict(self.cohort) | self.described.details
+        if self.importance:
+            result["importance"] = self.importance
         if self.selected is not None:
             result["selected"] = self.selected
         return result

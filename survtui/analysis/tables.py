@@ -36,6 +36,11 @@ def coefficient_table(result: Fitted) -> list[list[str]]:
     return table
 
 
+def importance_table(result: Fitted) -> list[list[str]]:
+    rows = [[term, f"{fall:.4f}"] for term, fall in result.importance.items()]
+    return [["term", "importance: fall in C when shuffled"], *rows]
+
+
 def statistics(result: Fitted) -> dict[str, str]:
     """Labelled figures about the model as a whole."""
     figures = dict(result.described.figures)
@@ -47,6 +52,8 @@ def statistics(result: Fitted) -> dict[str, str]:
         if likelihood.effects:
             statistic, p = result.likelihood_ratio
             figures["Likelihood ratio"] = chi_squared_text(ChiSquaredTest(statistic, likelihood.effects, p))
+    if result.described.out_of_bag_c is not None:
+        figures["Out-of-bag C"] = f"{result.described.out_of_bag_c:.4f}"
     if result.ranking:
         figures["Concordance"] = f"{result.ranking.value:.4f} (se {result.ranking.se:.4f})"
     return figures
@@ -82,7 +89,11 @@ def export(folder: Path, result: Fitted, curves: pd.DataFrame, ph_test: bool) ->
     if result.uses_covariates:
         overall = {key: value for key, value in result.to_dict(ph_test).items() if not isinstance(value, dict | list)}
         overall |= {"aic": result.aic, **dict(zip(("lr_statistic", "lr_p"), result.likelihood_ratio))}
-        frames[f"{result.model}_coefficients"] = result.summary
+        if result.importance:
+            importance = pd.DataFrame({"importance": result.importance}).rename_axis("term")
+            frames[f"{result.model}_importance"] = importance
+        else:
+            frames[f"{result.model}_coefficients"] = result.summary
         frames[f"{result.model}_fit"] = pd.DataFrame([overall]).set_index("model")
     folder.mkdir(parents=True, exist_ok=True)
     written = []

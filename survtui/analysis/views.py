@@ -28,6 +28,8 @@ def summary(result: Fitted) -> FitView:
         if len(f"{lines[-1]}   {label}: {value}") > _LINE_WIDTH:
             lines.append("")
         lines[-1] = f"{lines[-1]}   {label}: {value}".lstrip()
+    if result.importance:
+        return FitView(lines, tables.importance_table(result))
     return FitView(lines, tables.coefficient_table(result))
 
 

@@ -124,6 +124,8 @@ class FitSummary:
     likelihood: Likelihood | None = None
     is_penalised: bool = False
     dropped: list[str] = field(default_factory=list)  # columns that are constant or collinear
+    out_of_bag_c: float | None = None  # in place of the concordance on the fitted rows, which would flatter the model
+    importance: dict[str, float] = field(default_factory=dict)  # the fall in that C when a term is shuffled
     figures: dict[str, str] = field(default_factory=dict)  # printed, each after its label
     details: dict[str, Any] = field(default_factory=dict)  # added to the JSON
     notices: list[str] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """A random survival forest."""
 
 import math
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -92,18 +92,16 @@ class ForestFit(CurveFit):
 
     def summary(self) -> FitSummary:
         figures = {"Trees": f"{len(self._in_bag):,}", "Leaf": f"{self.leaf:,}", "Features": f"{self.features:,}"}
-        details: dict[str, Any] = {"trees": len(self._in_bag), "leaf": self.leaf, "features": self.features}
+        details = {"trees": len(self._in_bag), "leaf": self.leaf, "features": self.features}
+        bare = FitSummary(len(self.trained_on), figures=figures, details=details)
         try:
             out_of_bag = OutOfBag(self._trees, self._x, self._in_bag, self.trained_on.timeline)
         except Failure:
-            notice = "There is no out-of-bag C or importance: too few rows or trees."
-            return FitSummary(len(self.trained_on), figures=figures, details=details, notices=[notice])
+            return replace(bare, notices=["There is no out-of-bag C or importance: too few rows or trees."])
         rng = np.random.default_rng(self._shuffling_seed)
         losses = {term.name: out_of_bag.importance(index, rng) for index, term in enumerate(self.design.terms)}
         importance = dict(sorted(losses.items(), key=lambda item: -item[1]))
-        figures["Out-of-bag C"] = f"{out_of_bag.concordance:.4f}"
-        details |= {"oob_concordance": out_of_bag.concordance, "importance": importance}
-        return FitSummary(len(self.trained_on), figures=figures, details=details)
+        return replace(bare, out_of_bag_c=out_of_bag.concordance, importance=importance)
 
 
 fit = ForestFit
