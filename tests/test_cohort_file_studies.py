@@ -68,7 +68,9 @@ def test_rows_that_are_linked_through_any_grouping_are_joined():
 
 def test_a_simulation_carries_competing_causes():
     result = survtui.fit(COMPETING, competing=2, covariates=["x1", "x2", "x3"])
-    scenario = parse_study(simulation_study(result, COMPETING)).scenarios[-1]
+    study = parse_study(simulation_study(result, COMPETING))
+    assert not replicate_values(study, 1)["reasons"]
+    scenario = study.scenarios[-1]
     assert scenario.causes == ("cause_2",)
     shares = [
         np.bincount(causes.ravel()) / causes.size for causes in (drawn(scenario).data.cause, result.cohort.data.cause)

@@ -122,7 +122,8 @@ def simulation_study(result: Fitted, file: str) -> str:
     estimable = _columns_without_rare_levels(cohort)
     effects = [term for term in result.described.log_ratios if term in estimable]
     estimand = AUTO if result.described.ratio_name == "hazard_ratio" else {"measure": "log_time_ratio"}
-    methods = {result.model: {"model": result.model}, "cox": {"model": "cox"}, "truth": {"model": "truth"}}
+    models = (result.model, "cox", "truth")
+    methods = {model: {"model": model} for model in models if cohort.features in MODELS[model].handles}
     tables = {
         "title": "A simulation shaped like these data",
         "description": f"Outcomes follow a {result.model} model fitted to the file. How much do more rows help?",
