@@ -2,7 +2,8 @@
 
     python -m benchmarks [SECTION]...
 
-It needs the `bench` extra, and Rscript with survival, nnet, pROC, cmprsk and rpact. Run it on an idle machine.
+It needs the `bench` extra, and Rscript with survival, nnet, pROC, cmprsk, rpact, ranger and flexsurv.
+Run it on an idle machine.
 """
 
 import os

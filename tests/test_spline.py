@@ -7,6 +7,7 @@ import pytest
 from cohort_cases import CASES, as_rows, cohort, split_in_two
 from numpy.testing import assert_allclose
 from support import DATA
+from test_cohort_parametric import by_age
 
 import survtui
 from survtui.core.data import SurvivalData
@@ -67,6 +68,14 @@ def test_it_starts_anywhere_and_its_curves_never_rise(knots):
         curve = SplineFit(rows, knots).survival(rows, np.append(0, np.geomspace(1e-3, 1e5, 500)))[0]
         assert curve[0] == 1
         assert np.diff(curve).max() < 1e-12
+
+
+def test_hazard_ratios_stand_when_the_hazard_before_entry_is_infinite():
+    rows = as_rows(by_age(9))
+    fit = SplineFit(rows, 2)
+    assert_allclose(effects(fit.summary()), effects(AftFit(rows, "weibull").summary()), atol=0.01)
+    with pytest.raises(Failure, match="no survival curves"):
+        fit.survival(rows, np.array([70.0]))
 
 
 def test_too_few_event_times_are_a_failure_with_a_reason():

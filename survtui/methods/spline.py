@@ -23,6 +23,7 @@ from survtui.study.catalog import Spline
 from survtui.text import count
 
 _CLIMBS = 3  # with entry times the way to the maximum can be a long, curved ridge
+_NO_BASELINE = "the spline's hazard before the first entries runs to infinity, so it has no survival curves"
 
 
 def _knots(event_log_times: Array, inner: int) -> Array:
@@ -114,12 +115,19 @@ class SplineFit(CurveFit):
     def _climb_with_entry(self, problem: SplineProblem) -> float:
         """From the fit that ignores entry, which is concave, and so has found the columns to drop."""
         before = self._states.copy()
-        for _ in range(_CLIMBS):
+        for climb in range(2 * _CLIMBS):
+            if climb == _CLIMBS and self._states[0] == newton.INFINITE:
+                # Nobody is seen early on, so H there can run to infinity while the later hazard and beta settle.
+                before[0] = newton.FIXED
             self._states[:], self._covariance[:] = before, 0
             _, value = fit_spline(problem, self._theta, self._states, 0, self._covariance)
             if (self._states == before).all():
                 return value
         raise Failure("infinite", "with entry times the spline's likelihood has no maximum: try fewer knots, or cox")
+
+    @property
+    def _has_baseline(self) -> bool:
+        return bool(self._states[0] == newton.ESTIMATED)
 
     def _sandwich(self, problem: SplineProblem, rows: Array) -> Array:
         scores = problem.z * problem.weight * (problem.event - np.exp(self._theta @ problem.z))
@@ -139,6 +147,8 @@ class SplineFit(CurveFit):
 
     def _log_baseline(self, times: Array) -> Array:
         """The likelihood keeps the spline rising only at the events. Where it dips between them, H stays level."""
+        if not self._has_baseline:
+            raise Failure("infinite", _NO_BASELINE)
         is_positive = times > 0
         log_time = np.log(np.where(is_positive, times, 1))
         values = self._spline(log_time)
@@ -184,15 +194,20 @@ class SplineFit(CurveFit):
             notices.append(f"Left out {count(left_out, 'row')} censored at time zero.")
         if len(self.knots) - 2 < self._asked_knots:
             notices.append(f"Tied event times leave room for {count(len(self.knots) - 2, 'inner knot')}.")
-        times, (gamma, gamma_se) = np.exp(self.knots), self._plain_spline()
+        times = np.exp(self.knots)
+        details = {"knots": times.tolist()}
+        if self._has_baseline:
+            details["gamma"], details["gamma_se"] = (part.tolist() for part in self._plain_spline())
+        else:
+            notices.append(f"{_NO_BASELINE.capitalize()}. The hazard ratios stand.")
         return FitSummary(
             rows=len(self.trained_on) - left_out,
             coefficients=effects,
             log_ratios=effects,
-            likelihood=Likelihood(self.loglik, False, len(effects) + len(gamma), len(effects), self._null_loglik),
+            likelihood=Likelihood(self.loglik, False, len(effects) + len(times), len(effects), self._null_loglik),
             dropped=[name for name, state in states.items() if state == newton.DROPPED],
             figures={"Knots at times": " ".join(f"{time:.4g}" for time in times)},
-            details={"knots": times.tolist(), "gamma": gamma.tolist(), "gamma_se": gamma_se.tolist()},
+            details=details,
             notices=notices,
         )
 
