@@ -56,16 +56,15 @@ def test_the_app_leaves_slow_imports_to_later_and_to_the_helper(modules, too_slo
 async def test_a_newcomer_builds_saves_runs_inspects_and_exports_a_study():
     async with SurvtuiApp().run_test(size=SMALL) as pilot:
         await until(pilot, "quick-start")
-        await keys(pilot, "n")
-        await until(pilot, "A new study")
+        await pick(pilot, "n", "predictions")
+        await until(pilot, "The best predictions")
         await keys(pilot, "pagedown")
         await type_text(pilot, "100, 200")
         await keys(pilot, "pagedown", "pagedown", "down")
         await type_text(pilot, "1, 2, 3o")
         await until(pilot, "✗ expected an operator")
         await keys(pilot, "backspace", "pagedown", "pagedown")
-        for model in ("weibull", "ann"):
-            await pick(pilot, "ctrl+n", model)
+        await pick(pilot, "ctrl+n", "ann")
         await until(pilot, "Fits       3,600")
         await answer(pilot, "ctrl+s", "Save as a preset", "mine")
         await keys(pilot, "ctrl+r")
@@ -80,7 +79,7 @@ async def test_a_newcomer_builds_saves_runs_inspects_and_exports_a_study():
         await answer(pilot, "e", "Write the CSV files", "exported")
         await until(pilot, Path("exported/scenarios.csv").exists)
         await keys(pilot, "c")
-        assert pilot.app.clipboard.startswith("data_n\ttime_shape\tcox\tweibull\tann\n100\t1\t0.")
+        assert pilot.app.clipboard.startswith("data_n\ttime_shape\tcox\tlognormal\tann\n100\t1\t0.")
     command("run", "mine", "--out", "shell")
     assert csv_bytes("exported") == csv_bytes("shell")
     assert f"{pd.read_csv('shell/replicates.csv').query('scenario == 2').value.iloc[0]:.6g}" in shown

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from survtui.study.loading import Study
 
 _PRINTED_SCENARIOS, _PRINTED_TRIALS = 200, 20
+_PRINTED_PAIRS = 1000
 _replicates_option = click.option("--replicates", type=int, metavar="N", help="Replicates for each scenario.")
 _detach_option = click.option("--detach", is_flag=True, help="Run in the background, and print the run's folder.")
 _scheduler_option = click.option(
@@ -32,6 +33,7 @@ _scheduler_option = click.option(
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="RUN", help="The run's folder. The same study resumes in it."
 )
+@click.option("--name", help="What to call the run. By default its folder's name.")
 @_replicates_option
 @group.seed_option
 @group.workers_option
@@ -42,6 +44,7 @@ _scheduler_option = click.option(
 def run(
     study: str,
     out: Path | None,
+    name: str | None,
     replicates: int | None,
     seed: int | None,
     workers: int | None,
@@ -55,7 +58,11 @@ def run(
 
     changes = [f"{key}={value}" for key, value in (("replicates", replicates), ("seed", seed)) if value is not None]
     loaded = load_study(study, [*settings, *changes])
+    if name is not None:
+        registry.require_free_name(name, RunFolder(out) if out else None)
     folder = prepare_run(loaded, out)
+    if name is not None:
+        registry.rename(folder, name)
     if (planned := folder.read_manifest().replicates) > loaded.replicates:
         notice(f"This run is already set to {planned:,} replicates, and keeps them.")
     if cohort := loaded.scenarios[0].cohort:
@@ -155,13 +162,51 @@ def stop(run: Path) -> None:
 def runs() -> None:
     """List runs, the newest first."""
     rows = [
-        [run.status.state, f"{run.status.done:,} / {run.status.total:,}", run.started, run.name, str(run.folder.path)]
+        [
+            run.name,
+            run.status.state,
+            f"{run.status.done:,} / {run.status.total:,}",
+            run.started,
+            run.study,
+            str(run.folder.path),
+        ]
         for run in registry.list_runs()
     ]
     if rows:
-        show_table([["state", "replicates", "started", "study", "folder"], *rows])
+        show_table([["name", "state", "replicates", "started", "study", "folder"], *rows])
     else:
         notice("There are no runs yet. Try: survtui run quick-start")
+
+
+@survtui.command()
+@group.run_argument
+@click.argument("name")
+def rename(run: Path, name: str) -> None:
+    """Give a run a name, which any command takes in place of its folder."""
+    registry.rename(registry.find_run(run), name)
+
+
+@survtui.command()
+@click.argument("first", metavar="RUN", type=click.Path(path_type=Path))
+@click.argument("second", metavar="RUN", type=click.Path(path_type=Path))
+def compare(first: Path, second: Path) -> None:
+    """Show how two runs' studies differ, and their numbers side by side."""
+    from survtui.present.comparison import Comparison, SideBySide
+
+    comparison = Comparison(_opened(first), _opened(second))
+    differences = comparison.differences()
+    if len(differences) > 1:
+        show_table(differences)
+    else:
+        show("The two studies have the same settings.")
+    for stat in comparison.stats:
+        if stat.is_printed or stat.is_of_stops:
+            table = SideBySide(comparison, stat)
+            show("", f"{stat.title} ({stat.name})")
+            show_table([table.headings, *map(table.cells, table.pairs[:_PRINTED_PAIRS])])
+            if len(table.pairs) > _PRINTED_PAIRS:
+                show(f"These are the first {_PRINTED_PAIRS:,} of {len(table.pairs):,} rows. The app shows all.")
+    show("", *comparison.notes(), SideBySide.NOTE)
 
 
 @survtui.command()

@@ -12,10 +12,16 @@ from survtui.cli.output import announce_compiling, notice, show, show_table
 
 @survtui.command()
 def presets() -> None:
-    """List the built-in and saved presets."""
+    """List the built-in and saved presets, by topic."""
     from survtui.study.presets import list_presets
 
-    show_table([preset.name, preset.title + ("" if preset.built_in else " (saved)")] for preset in list_presets())
+    rows, topic = [], None
+    for preset in list_presets():
+        if preset.topic != topic:
+            topic = preset.topic
+            rows.append([topic.question, ""])
+        rows.append([f"  {preset.name}", preset.title + ("" if preset.built_in else " (saved)")])
+    show_table(rows)
 
 
 @survtui.command()

@@ -58,6 +58,7 @@ class RunFolder:
         self.path = Path(os.path.abspath(Path(path).expanduser()))
         self.manifest_file = self.path / "run.json"
         self.study_file = self.path / "study.toml"
+        self.name_file = self.path / "name.txt"
         self.status_file = self.path / "status.json"
         self.lock_file = self.path / "runner.lock"
         self.stop_file = self.path / "stop"
@@ -66,6 +67,18 @@ class RunFolder:
 
     def exists(self) -> bool:
         return self.manifest_file.is_file()
+
+    @property
+    def given_name(self) -> str:
+        """Empty unless the user has named the run."""
+        try:
+            return self.name_file.read_text("utf-8", "replace").strip()
+        except OSError:
+            return ""
+
+    @property
+    def name(self) -> str:
+        return self.given_name or self.path.name
 
     def read_manifest(self) -> Manifest:
         if not self.exists():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from survtui import limits, paths
 from survtui.errors import InputError, explain
+from survtui.study.topics import TOPICS, Topic, topic_of
 from survtui.text import unknown
 
 _PACKAGE = Path(__file__).parent.parent
@@ -20,6 +21,7 @@ class Preset(NamedTuple):
     path: Path
     title: str
     description: str
+    topic: Topic
 
     @property
     def built_in(self) -> bool:
@@ -56,15 +58,20 @@ def read_text(path: Path) -> str:
 
 
 def list_presets() -> list[Preset]:
-    """The built-in presets, and then the saved ones."""
+    """By topic, and within each the built-in presets before the saved ones."""
     presets = []
     for name, path in _files().items():
         try:
             top = tomllib.loads(read_text(path))
         except (ValueError, RecursionError) as error:
             top = {"title": "Cannot be read", "description": str(error)}
-        presets.append(Preset(name, path, str(top.get("title", "")), str(top.get("description", ""))))
-    return presets
+        presets.append(Preset(name, path, str(top.get("title", "")), str(top.get("description", "")), topic_of(top)))
+    return sorted(presets, key=lambda preset: TOPICS.index(preset.topic))
+
+
+def search_text(preset: Preset) -> str:
+    """What a search looks through, beside the name."""
+    return " ".join(f"{preset.title} · {preset.topic.question} · {preset.description}".replace("`", "").split())
 
 
 def find_study(name_or_path: str | Path) -> Path:

@@ -103,7 +103,7 @@ class SurvtuiApp(BaseApp):
             return
         folders = self.live_runs()
         if folders:
-            question = f"Still running: {text.listing(folder.path.name for folder in folders)}"
+            question = f"Still running: {text.listing(folder.name for folder in folders)}"
             answer = await self.push_screen_wait(Ask(question, "Leave running", "Stop", "Cancel"))
             if answer not in ("Leave running", "Stop"):
                 return

@@ -114,6 +114,7 @@ class Pick(Dialog[Any]):
         "Typing keeps the names that hold the text or, if there are none, those whose description does. "
         "Capitals and spaces do not count. PgUp and PgDn move by ten."
     )
+    MATCHES_WIDELY = False
     BINDINGS = [
         Binding("up", "move(-1)", priority=True),
         Binding("down", "move(1)", priority=True),
@@ -161,7 +162,7 @@ class Pick(Dialog[Any]):
         self.query_one(".detail", Plain).say(detail if len(detail) > 36 else "")
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        shown = best_matches(event.value, self.options)
+        shown = best_matches(event.value, self.options, self.MATCHES_WIDELY)
         if shown != self.shown:
             self.shown, self.grid.cursor = shown, 0
             self.fill()
@@ -198,6 +199,11 @@ class Pick(Dialog[Any]):
             self.action_answer(list(self._ticked))
         elif self.shown:
             self.action_answer(self.shown[self.grid.cursor])
+
+
+class Search(Pick):
+    HELP = "Typing keeps the entries that hold every word, in their name or in their description."
+    MATCHES_WIDELY = True
 
 
 class PickFile(Pick):

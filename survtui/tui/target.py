@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from survtui.files import examples
+from survtui.store.folder import RunFolder
 from survtui.store.registry import find_run
-from survtui.study.presets import find_study
+from survtui.study.presets import find_study, list_presets
 
 
 class Target(NamedTuple):
@@ -19,6 +20,8 @@ def identify(name: str) -> Target:
         return Target("data", name)
     if path.is_file() and path.suffix.lower() != ".toml":
         return Target("data", str(path.absolute()))
-    if (folder := find_run(name)).exists():
+    is_preset = any(preset.name == name for preset in list_presets())
+    folder = RunFolder(name) if is_preset else find_run(name)  # a run's name does not hide a preset
+    if folder.exists():
         return Target("run", str(folder.path))
     return Target("study", str(find_study(name).absolute()))

@@ -18,6 +18,7 @@ class Watch:
 
     def __init__(self, folder: RunFolder) -> None:
         self.folder, self.status = folder, folder.status()
+        self.name = folder.name
         self.results = Results(folder)
         self.failures = self.results.failures()
         self.stats = stats_of(self.results)

@@ -87,7 +87,7 @@ class ResultsPage(RunTablePage):
     def update_view(self) -> None:
         run = self.app.following
         self.set_class(run is None, "empty")
-        self.show_subject(run.results.manifest.name if run else "")
+        self.show_subject(run.name if run else "")
         if run is None:
             self.overview, self.rows, self.grid.hint = None, [], NO_RUN
             self.grid.show_table([])

@@ -132,7 +132,7 @@ class RunPage(RunTablePage):
             self.show_subject("")
             self.grid.show_table([])
             return
-        self.show_subject(run.results.manifest.name)
+        self.show_subject(run.name)
         self._problem.say(" ".join([run.status.error, *(run.status.notices or run.results.notices())]).strip())
         if not self.overview or self.overview.results is not run.results or self.overview.stat != run.stat:
             self.overview = Overview(run.results, run.stat)

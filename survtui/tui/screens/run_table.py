@@ -19,6 +19,7 @@ from survtui.study.schema import SCENARIO_TABLES
 from survtui.tui.deferred import jobs
 from survtui.tui.dialogs import Pick, Read
 from survtui.tui.flow import flow
+from survtui.tui.run_actions import compare_run, name_run
 from survtui.tui.screens.inspect import InspectScreen
 from survtui.tui.screens.page import Page
 from survtui.tui.widgets.grid import Cell, Grid
@@ -42,7 +43,7 @@ def compact(figure: str) -> str:
     return re.sub(r"(?<![\d.])0\.", ".", figure).replace("-", "−")
 
 
-def _with_room_for_sign(figure: str) -> str:
+def with_room_for_sign(figure: str) -> str:
     if figure.startswith("−"):
         return figure
     return f" {figure}"
@@ -59,6 +60,8 @@ class RunTablePage(Page):
         Binding("enter", "inspect", "Inspect", tooltip="Look inside this scenario's replicates"),
         Binding("f", "inspect_failed", "Failures", show=False, tooltip="Look inside the failed replicates"),
         Binding("m", "measure", "Metric", tooltip="Choose the metric or measure"),
+        Binding("d", "compare", "Compare", tooltip="Show how this run and another differ"),
+        Binding("n", "name", "Name", show=False, tooltip="Give this run a name"),
         Binding("e", "export", "Export", tooltip="Write the CSV files to a folder"),
         Binding("w", "report", "Report", show=False, tooltip="Write a report: HTML, Markdown or LaTeX"),
         Binding("c", "copy", "Copy table", show=False, tooltip="Copy this table to the clipboard"),
@@ -84,7 +87,7 @@ class RunTablePage(Page):
             return Text("not averaged", self.grid.look("muted"))
         figure = compact(self.overview.cell_text(row, column) + self.overview.wrong_way_text(row, column))
         if _has_sign(column):
-            figure = _with_room_for_sign(figure)
+            figure = with_room_for_sign(figure)
         look = "bad" if FAILED_MARK in figure else "good" if BEST_MARK in figure else None
         return Text.assemble((figure, self.grid.look(look) if look else ""))
 
@@ -100,7 +103,7 @@ class RunTablePage(Page):
     def _context_cells(self, row: ScenarioGroup) -> list[str]:
         assert self.overview
         if self.overview.stat.kind is Kind.MEASURE:  # a true value is written like the figures beside it
-            return [_with_room_for_sign(compact(value)) for value in self.overview.context(row)]
+            return [with_room_for_sign(compact(value)) for value in self.overview.context(row)]
         return self.overview.context(row)
 
     def caption(self, *notes: str) -> str:
@@ -164,6 +167,15 @@ class RunTablePage(Page):
         if name := await self.ask(Pick("Show which metric?", options, run.stat.name)):
             run.stat = by_name[name]
             self.update_view()
+
+    @flow
+    async def action_compare(self) -> None:
+        await compare_run(self.app, self.run.folder, self.run.stat.name)
+
+    @flow
+    async def action_name(self) -> None:
+        await name_run(self.app, self.run.folder)
+        self.update_view()
 
     @flow
     async def action_export(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
+from itertools import groupby
 from pathlib import Path
 
 from textual.binding import Binding
@@ -13,8 +14,10 @@ from survtui.errors import InputError
 from survtui.store import registry
 from survtui.store.folder import FINISHED, INTERRUPTED, RUNNING, STOPPED, RunFolder
 from survtui.study import presets
-from survtui.tui.dialogs import Ask, PickFile, Prompt
+from survtui.study.topics import OWN_DATA, TOPICS
+from survtui.tui.dialogs import Ask, Pick, PickFile, Prompt, Search
 from survtui.tui.flow import flow
+from survtui.tui.run_actions import compare_run, name_run
 from survtui.tui.screens.page import Page
 from survtui.tui.target import Target, identify
 from survtui.tui.widgets.grid import Grid
@@ -35,21 +38,23 @@ def _require_readable(path: Path) -> None:
 class StudiesPage(Page):
     NAME = "Studies"
     HELP = (
-        "Enter runs the study under the cursor, or opens the run. A run goes on when the terminal closes, "
-        "and is listed here when you come back. Tab moves between the two lists."
+        "n starts a study from your question. Enter runs the study under the cursor, or opens the run. "
+        "A run goes on when the terminal closes, and is listed here when you come back. Tab moves between the lists."
     )
     BINDINGS = [
         Binding("enter", "choose", "Run", tooltip="Run this study, or open this run"),
         Binding("e", "edit", "Edit", tooltip="Open this study in the forms"),
-        Binding("n", "new", "New", tooltip="Start a new study"),
-        Binding("c", "duplicate", "Copy", tooltip="Duplicate this study as a preset"),
-        Binding("r", "rename", "Rename", show=False, tooltip="Rename this saved preset"),
+        Binding("n", "new", "New", tooltip="Start a new study from a question"),
+        Binding("slash", "search", "Search", tooltip="Find a preset by any word about it"),
+        Binding("d", "compare", "Compare", tooltip="Show how this run and another differ"),
+        Binding("c", "duplicate", "Copy", show=False, tooltip="Duplicate this study as a preset"),
+        Binding("r", "rename", "Rename", show=False, tooltip="Rename this saved preset or run"),
         Binding("x,delete", "delete", "Delete", tooltip="Delete this saved preset or run, after asking"),
         Binding("o", "open", "Open", tooltip="Open a study file or a run folder"),
     ]
 
     def parts(self) -> Iterator[Widget]:
-        self._presets: list[presets.Preset] = []
+        self._presets: dict[int, presets.Preset] = {}  # by their rows in the table
         self._runs: list[registry.ListedRun] = []
         self._preset_grid, self._about = Grid("presets", snug=True), Plain(id="about")
         self._run_grid = Grid("runs", hint="No runs yet. Press Enter to run the study above, and watch it settle.")
@@ -62,11 +67,24 @@ class StudiesPage(Page):
         self.set_timer(0.3, partial(self.run_worker, partial(import_module, "survtui.engine.setup"), thread=True))
 
     def update_view(self) -> None:
-        self._presets = presets.list_presets()
-        rows = [[preset.name, preset.title + ("" if preset.built_in else "  (saved)")] for preset in self._presets]
-        self._preset_grid.show_table([["Study", "Question"], *rows])
+        grid, rows = self._preset_grid, list[list[str]]()
+        chosen = self._presets.get(grid.cursor)
+        self._presets, grid.titles = {}, {}
+        for topic, group in groupby(presets.list_presets(), key=lambda preset: preset.topic):
+            grid.titles[len(rows)] = topic.question
+            rows.append(["", ""])
+            for preset in group:
+                self._presets[len(rows)] = preset
+                rows.append([preset.name, preset.title + ("" if preset.built_in else "  (saved)")])
+        grid.show_table([["Study", "Question"], *rows])
+        self._go_to_preset(chosen.name if chosen else "")
         self.on_grid_moved()
         self.call_next(self._list_runs)
+
+    def _go_to_preset(self, name: str) -> None:
+        """If there is none of this name, the cursor only leaves a title."""
+        rows = (row for row, preset in self._presets.items() if preset.name == name)
+        self._preset_grid.go_to(next(rows, self._preset_grid.cursor))
 
     async def _list_runs(self) -> None:
         if self.is_current:
@@ -104,7 +122,7 @@ class StudiesPage(Page):
     def on_grid_moved(self) -> None:
         run = self._run
         about = " ".join(self._preset.description.replace("`", "").split()) or str(self._preset.path)
-        self._about.say(f"{run.folder.path}\n{run.status.error}" if run else about)
+        self._about.say(f"A run of {run.study}, in {run.folder.path}\n{run.status.error}" if run else about)
 
     def on_descendant_focus(self) -> None:
         if self._presets:
@@ -130,10 +148,16 @@ class StudiesPage(Page):
 
     @flow
     async def action_new(self) -> None:
-        from survtui.editing.forms import NEW_STUDY
-        from survtui.tui.editing import Editing
+        options = {topic.question: topic.help for topic in TOPICS}
+        question = await self.ask(Pick("What do you want to do?", options))
+        if question == OWN_DATA.question:
+            await self.app.show_page("Data")
+            await self.app.screen.run_action("open")
+        elif question:
+            from survtui.tui.editing import Editing
 
-        await self.app.edit(Editing(NEW_STUDY, "new-study"))
+            topic = next(topic for topic in TOPICS if topic.question == question)
+            await self.app.edit(Editing(topic.starter, topic.study_name))
 
     @flow
     async def action_open(self) -> None:
@@ -142,14 +166,27 @@ class StudiesPage(Page):
 
     def _select(self, name: str) -> None:
         self.update_view()
-        self._preset_grid.go_to(next((i for i, preset in enumerate(self._presets) if preset.name == name), 0))
+        self._go_to_preset(name)
+        self._preset_grid.focus()
+
+    @flow
+    async def action_search(self) -> None:
+        options = {preset.name: presets.search_text(preset) for preset in self._presets.values()}
+        if name := await self.ask(Search("Find a preset", options)):
+            self._select(name)
+
+    @flow
+    async def action_compare(self) -> None:
+        if not self._runs:
+            raise InputError("There are no runs to compare yet.")
+        await compare_run(self.app, (self._run or self._runs[0]).folder)
 
     @flow
     async def action_duplicate(self) -> None:
         from survtui.tui.editing import Editing
 
         editing = Editing.of_file(self._run.folder.study_file if self._run else self._preset.path)
-        editing.name = f"{self._run.name if self._run else editing.name}-copy"
+        editing.name = f"{editing.name}-copy"
         if await self.app.save(editing, new_name=True):
             self._select(editing.name)
 
@@ -160,6 +197,10 @@ class StudiesPage(Page):
 
     @flow
     async def action_rename(self) -> None:
+        if run := self._run:
+            await name_run(self.app, run.folder)
+            await self._list_runs()
+            return
         preset = self._own_preset("renamed")
 
         def free_path(name: str) -> object:
@@ -177,7 +218,7 @@ class StudiesPage(Page):
     @flow
     async def action_delete(self) -> None:
         if run := self._run:
-            question = f"Delete the run in {run.folder.path}, with its results?"
+            question = f"Delete the run {run.name}, in {run.folder.path}, with its results?"
             if await self.ask(Ask(question, "Cancel", "Delete")) == "Delete":
                 await asyncio.to_thread(registry.delete_run, run.folder)
                 if self.app.following and self.app.following.folder.path == run.folder.path:

@@ -54,6 +54,7 @@ class Grid(Lines, can_focus=True):
         self._frozen = self._top = self._slid = self._snug_to = 0
         self._tied: Collection[int] = ()
         self._is_cut = False
+        self.titles: dict[int, str] = {}  # rows that head a group, over which the cursor passes
         self.is_lit = False  # shows its cursor though something else has the focus
 
     def show(
@@ -98,7 +99,8 @@ class Grid(Lines, can_focus=True):
                 for line in textwrap.wrap(printable(self.hint), max(10, width - 4))
             ]
         room = max(1, height - 1)
-        self._top = max(0, min(self._top, self.cursor, self.count - room), self.cursor - room + 1)
+        highest = self.cursor - 1 if self.cursor - 1 in self.titles else self.cursor
+        self._top = max(0, min(self._top, highest, self.count - room), self.cursor - room + 1)
         rows = {index: self._row(index) for index in range(self._top, min(self.count, self._top + room))}
         columns = self._columns_in_view(list(rows.values()), width - 4)
 
@@ -117,6 +119,10 @@ class Grid(Lines, can_focus=True):
         thumb = range(self._top * room // self.count, -(-(self._top + room) * room // self.count))
         for place, (index, cells) in enumerate(rows.items()):
             line = joined("▸ " if index == self.cursor else "  ", cells)
+            if index in self.titles:
+                line = Text.assemble((self.titles[index], self.look("heading")))
+                line.pad_left(1)
+                line.truncate(width - 2, pad=True)
             if index == self.cursor and (self.has_focus or self.is_lit):
                 line.stylize(self.look("cursor"))
             if self.count > room:
@@ -167,6 +173,9 @@ class Grid(Lines, can_focus=True):
 
     def go_to(self, row: int) -> None:
         row = max(0, min(self.count - 1, row))
+        if row in self.titles:
+            is_passed_upwards = 0 < row < self.cursor
+            row += -1 if is_passed_upwards else 1
         if row != self.cursor:
             self.cursor = row
             self.redraw()
