@@ -59,6 +59,8 @@ def _missing_marks(texts: Collection[str]) -> set[str]:
     others = {text.casefold() for text in texts} - MISSING
     if any(text.startswith("+") and not text[-1].isdigit() for text in others):
         return MISSING - _DASHES
+    if others - {"0"} and all(re.fullmatch(r"0|\d\+", text) for text in others):  # grades such as 1+ and 2+
+        return MISSING - _DASHES
     if len(others) == 1 and others.pop().isalpha():
         return MISSING - _DASHES - {"null"}
     return MISSING

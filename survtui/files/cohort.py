@@ -16,10 +16,11 @@ from survtui.files.choices import Reading, option
 from survtui.files.columns import group_codes, levels_and_codes, numbers
 from survtui.files.complete_rows import complete_rows, missing_notice
 from survtui.files.default_covariates import default_covariates
-from survtui.files.events import how_counted
+from survtui.files.events import how_counted, refuse_reversed_description
 from survtui.files.missing_codes import refuse_undeclared_codes, without_codes
 from survtui.files.names import with_columns_found
 from survtui.files.outcome import read_outcome
+from survtui.files.stray_rows import repeats_notice, without_summaries
 from survtui.files.subjects import joined_groups
 from survtui.files.table import Table
 from survtui.text import listing
@@ -82,10 +83,13 @@ def build_cohort(table: Table, reading: Reading, *, outcomes: bool = True) -> Co
         notices.append(f'Read the sheet "{table.sheet}".')
     reading = with_columns_found(reading, table.frame.columns)
     _check_roles(reading, table.frame, outcomes)
-    frame = rows = without_codes(table.frame, reading, notices)
+    frame = rows = without_codes(without_summaries(table.frame, notices), reading, notices)
     outcome, used = None, []
     if outcomes:
+        if reading.event in table.descriptions and not reading.event_value:
+            refuse_reversed_description(frame[reading.event], table.descriptions[reading.event])
         rows, outcome = read_outcome(frame, reading, notices)
+        notices += repeats_notice(rows, str(reading.time))
         used = [*reading.outcome_columns(), *reading.design_columns()]
 
     are_named = reading.covariates is not None

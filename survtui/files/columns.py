@@ -11,6 +11,7 @@ import numpy as np
 from survtui import limits
 from survtui.arrays import Array
 from survtui.errors import InputError
+from survtui.files.choices import option
 from survtui.files.labels import label
 
 if TYPE_CHECKING:
@@ -37,7 +38,10 @@ def numbers(column: "Series") -> Array:
     if column.dtype.kind not in "biuf":
         for row, cell in column.items():
             if not is_number(cell):
-                raise InputError(f'column "{column.name}", row {row}: "{cell}" is not a number')
+                raise InputError(
+                    f'column "{column.name}", row {row}: "{cell}" is not a number. Correct it, or declare it as '
+                    f"missing {option('missing', str(cell))}, or read a covariate as levels {option('categorical')}"
+                )
     values = column.to_numpy(dtype=float)
     if not np.isfinite(values).all():
         raise InputError(f'column "{column.name}", row {column.index[np.isinf(values)][0]}: infinite value')

@@ -1,5 +1,6 @@
 """Which columns are covariates when the user names none."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,11 +12,16 @@ from survtui.files.choices import Reading, option
 from survtui.files.columns import is_meant_as_numbers
 from survtui.files.identifiers import is_identifier, may_be_identifier
 from survtui.files.leaks import Outcome, find_leaks
+from survtui.files.names import words
 from survtui.files.times import holds_dates
 from survtui.text import listing
 
 _SAMPLE_EXTRAS = ("latent_time", "split")  # written by `survtui sample`; the first gives the outcome away
 _STSET_COLUMNS = ("_t", "_d", "_st", "_t0", "_origin")
+_PERSONAL_NAME = re.compile(
+    r"((first|last|given|family|full|patient|sur|fore|vor|nach) ?)?name|initials|address|e ?mail"
+    r"|(.* )?(notes?|comments?|remarks?|free ?text|bemerkung(en)?)"
+)
 _MOST_SHOWN = 12
 
 
@@ -34,7 +40,8 @@ class DefaultCovariates:
         doubts = [f'column "{name}" {doubt}' for name, doubt in self.unclear.items()]
         raise InputError(
             f"{'; '.join(doubts[:_MOST_SHOWN])}. Name the covariates that were known at the start of follow-up "
-            f"{option('covariates')}. The other columns are {listing(self.safe) or 'none'}"
+            f"{option('covariates')}. The other columns are {listing(self.safe) or 'none'}, and a later event "
+            "among those, such as a relapse, is no covariate either"
         )
 
 
@@ -89,6 +96,8 @@ def _why_unusable(name: str, column: pd.Series) -> str | None:
         return "it holds dates"
     if column.dtype.kind not in "biuf":
         cells = column.value_counts()
+        if _PERSONAL_NAME.fullmatch(words(name)) and not is_meant_as_numbers(cells.index.to_numpy(), cells.to_numpy()):
+            return "it holds names or notes"
         too_many = len(cells) > min(limits.LEVELS, max(10, len(column) // 3))
         if too_many and not is_meant_as_numbers(cells.index.to_numpy(), cells.to_numpy()):
             return f"it has {len(cells):,} different texts"

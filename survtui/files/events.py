@@ -17,6 +17,7 @@ _PLAIN_CODINGS = (("0", "1"), ("false", "true"), ("no", "yes"))
 _REVERSED_NAME = re.compile(
     r"c[e]?ns|zens|alive|living|surviv|vital|free\b|\b(lives?|lost|ltfu|no|not|non|active|ongoing|retained|lebt|vivant|viv[oa])\b"
 )
+_ONE_IS_THE_EVENT = re.compile(r"\b(1 (if )?(dead|died|death|deceased|event|fail|relapse)|0 (if )?(alive|cens))")
 
 
 def event_values(column: pd.Series) -> list[str]:
@@ -36,6 +37,16 @@ def _plain_event(column: pd.Series) -> str | None:
 def is_plain(column: pd.Series) -> bool:
     """Whether its name and its values leave no doubt about which rows are events."""
     return _plain_event(column) is not None and not _REVERSED_NAME.search(words(column.name))
+
+
+def refuse_reversed_description(column: pd.Series, description: str) -> None:
+    """A variable label, such as "Alive at last contact", can say what a name such as status does not."""
+    spoken = words(description)
+    if _plain_event(column) and _REVERSED_NAME.search(spoken) and not _ONE_IS_THE_EVENT.search(spoken):
+        raise InputError(
+            f'column "{column.name}" is described as "{description}", so {_plain_event(column)} may mean that there '
+            f"was no event. Say which value is the event {option('event_value')}"
+        )
 
 
 def event_flags(column: pd.Series, event_value: tuple[str, ...] | None) -> Array:
@@ -85,8 +96,8 @@ def cause_codes(column: pd.Series, event_value: tuple[str, ...] | None, competin
 
 
 def how_counted(column: pd.Series, flags: Array, competed: Array) -> list[str]:
-    """A notice, if the column has more than two values or some of them compete."""
-    if len(event_values(column)) <= 2 and not competed.any():
+    """A notice, if the column has more than two values, or labels for its codes, or some of them compete."""
+    if len(event_values(column)) <= 2 and not competed.any() and column.dtype.name != "category":
         return []
 
     def tally(rows: Array) -> str:

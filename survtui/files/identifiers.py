@@ -17,7 +17,9 @@ _SUBJECT_NAME = re.compile(
     r"|subj|subject|patient|participant|person|nhs ?(no|number)|medical record number"
 )
 _ANY_ID_NAME = re.compile(r"(.* |case|row|sample|study|site|family|fam|hosp|uu|gu)id|id .*")
-_NUMBERING_NAME = re.compile(rf"(.* )?{_NUMBER}|(case|seq|row|rec|chart|hosp) ?{_NUMBER}?|row ?names?|index|obs|serial")
+_NUMBERING_NAME = re.compile(
+    rf"(.* )?{_NUMBER}|(case|seq|row|rec|chart|hosp) ?{_NUMBER}?|row ?names?|index|obs|serial|.*nummer|n[uú]m[eé]ro.*"
+)
 _FEW = 5  # different values, which are more likely the levels of a covariate
 
 

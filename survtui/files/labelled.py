@@ -1,12 +1,14 @@
 """Read the files of Stata, SPSS and SAS."""
 
 import io
+import re
 from typing import Any
 
 import pandas as pd
 
 from survtui.files.cells import settle_numbers
 from survtui.files.labels import Labelled, label
+from survtui.files.table import Table, tidy
 
 READERS = {
     ".dta": "read_dta",
@@ -16,9 +18,14 @@ READERS = {
     ".sas7bdat": "read_sas7bdat",
     ".xpt": "read_xport",
 }
+_NO_VALUE = re.compile(
+    r"\W*(unknown|missing|refused|no (answer|data|response)|don.?t know|n/?a\b"
+    r"|not (known|recorded|stated|done|assessed|available|applicable|measured|reported))",
+    re.IGNORECASE,
+)
 
 
-def read_labelled(content: bytes, suffix: str) -> pd.DataFrame:
+def read_labelled(content: bytes, suffix: str) -> Table:
     """The missing values that the file declares arrive as NaN."""
     import pyreadstat
 
@@ -28,7 +35,11 @@ def read_labelled(content: bytes, suffix: str) -> pd.DataFrame:
     for name, categories in labelled.items():
         if categories is not None:
             frame[name] = categories
-    return frame.set_axis(frame.index + 1)
+        else:  # among numbers, the code for "not recorded" is no quantity
+            codes = [code for code, text in metadata.variable_value_labels[name].items() if _NO_VALUE.match(text)]
+            frame[name] = frame[name].mask(frame[name].isin(codes))
+    descriptions = {name: text for name, text in metadata.column_names_to_labels.items() if text}
+    return Table(tidy(frame.set_axis(frame.index + 1)), descriptions=descriptions)
 
 
 def _with_labels(column: pd.Series, labels: dict[Any, str]) -> pd.Categorical | None:

@@ -1,5 +1,6 @@
 """Numbers and words that stand for a missing value, such as 999."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from survtui.arrays import Array
 from survtui.errors import InputError
 from survtui.files.choices import Reading, option
 from survtui.files.labels import label, spellings
-from survtui.files.names import find_column
+from survtui.files.names import find_column, words
 from survtui.text import count
 
 NO_CODE = "none"  # says that outlying numbers are real
@@ -17,6 +18,7 @@ _NINES = [10**digits - below for digits in range(2, 10) for below in (1, 2, 3)] 
 _REPEATS = [int(digit * length) for digit in "78" for length in range(2, 7)]  # 77, 777, 88, ...
 _LARGE_CODES = [9, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, *_NINES, *_REPEATS]
 _USUAL_CODES = frozenset([*_LARGE_CODES, *(-code for code in _LARGE_CODES), -1, -7, -8])
+_AMOUNT_NAME = re.compile(r"dos[ei]|\b(gy|mg|score)\b")  # of which some subjects really get none
 
 
 def _declared(frame: pd.DataFrame, reading: Reading) -> tuple[set[str], dict[str, set[str]]]:
@@ -74,14 +76,18 @@ def refuse_undeclared_codes(frame: pd.DataFrame, names: Sequence[str], values: A
     if NO_CODE in everywhere:
         return
     for name, numbers, lowest, highest in zip(names, values, values.min(axis=1), values.max(axis=1)):
-        has_usual_code = _is_usual(lowest) or _is_usual(highest)
-        if not has_usual_code or NO_CODE in by_column.get(name, ()):
+        if NO_CODE in by_column.get(name, ()):
             continue
-        if found := _outlying_code(numbers):
+        found = None
+        if _is_usual(lowest) or _is_usual(highest):
+            found = _outlying_code(numbers)
+        if not found and lowest == 0 and not _AMOUNT_NAME.search(words(name)):
+            found = _outlying_zero(numbers)
+        if found:
             code, low, high = found
             rows = frame.index[numbers == code]
             shown = label(round(code, 2))
-            given = ",".join([*(reading.missing or ()), shown])
+            given = ",".join([*(reading.missing or ()), shown if code else f"{name}=0"])
             raise InputError(
                 f'column "{name}", row {rows[0]}: {shown} looks like a code for a missing value. It is in '
                 f"{count(len(rows), 'row')}, and the other values run from {low:g} to {high:g}. Declare it "
@@ -111,6 +117,14 @@ def _outlying_code(numbers: Array) -> tuple[float, float, float] | None:
             return float(code), low, high
         low = code
     return None
+
+
+def _outlying_zero(numbers: Array) -> tuple[float, float, float] | None:
+    """A few zeros far below many other values, as among ages or weights."""
+    others = numbers[numbers > 0]
+    if len(others) < 0.85 * len(numbers) or others.min() <= np.ptp(others) / 2 or len(np.unique(others)) < 15:
+        return None
+    return 0.0, others.min(), others.max()
 
 
 def _lies_apart(code: float, total: int, gap: float, span: float) -> bool:

@@ -57,7 +57,7 @@ def _read_format(content: bytes, suffix: str, reading: Reading) -> Table:
     if reading.sheet:
         raise InputError(_NO_SHEETS)
     if suffix in labelled.READERS:
-        return Table(tidy(labelled.read_labelled(content, suffix)))
+        return labelled.read_labelled(content, suffix)
     return Table(tidy(read_delimited(content)))
 
 

@@ -1,6 +1,6 @@
 """A file's cells, before any column has a role."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ class Table:
     frame: pd.DataFrame
     sheet: str | None = None
     sheets: tuple[str, ...] = ()  # all those of the workbook, hidden or not
+    descriptions: dict[str, str] = field(default_factory=dict)  # the variable labels of Stata, SPSS and SAS
 
 
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:

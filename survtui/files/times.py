@@ -24,6 +24,8 @@ _DATE_PARTS = re.compile(r"\d+|[^\W\d]+")
 _ORDERS = ("%d %m", "%m %d", "%d %b", "%b %d", "%d %B", "%B %d")
 _CLOCKS = ("", " %H %M", " %H %M %S", " %I %M %p", " %I %M %S %p")
 _PACKED = ("%Y%m%d", "%d%m%Y", "%m%d%Y")
+_SHORT = ("%Y%m", "%y%m%d", "%d%m%y", "%m%d%y")
+_YEAR = 365 * _DAY
 _YEARS = (1900, 2100)
 _EXCEL_DAYS = (29_221, 51_136)  # 1980 to 2040
 
@@ -108,6 +110,11 @@ def _require(column: pd.Series, is_right: pd.Series, wanted: str) -> None:
 
 def _between(origin: pd.Series, end: pd.Series, notices: list[str]) -> Array:
     if not (holds_dates(origin) or holds_dates(end)):
+        if _are_short_dates(pd.concat([origin, end])):
+            raise InputError(
+                f'column "{end.name}", row {end.index[0]}: {label(end.iloc[0])} looks like a date of six digits, '
+                "which could be read in several ways. Write dates as 2014-03-16"
+            )
         notices.append(f'The time is "{end.name}" minus "{origin.name}".')
         return numbers(end) - numbers(origin)
     both = pd.concat([origin.astype(object), end.astype(object)], ignore_index=True)
@@ -126,7 +133,35 @@ def _between(origin: pd.Series, end: pd.Series, notices: list[str]) -> Array:
             )
     notices.append(f'The time is the days from "{origin.name}" to "{end.name}".')
     starts, ends = np.split(readings[0], 2)
+    _refuse_placeholder(origin, starts)
+    _refuse_placeholder(end, ends)
     return (ends - starts) / np.timedelta64(1, "D")
+
+
+def _are_short_dates(cells: pd.Series) -> bool:
+    """As 201403, 140316 or 160314 are. Other numbers of that size would not all have a month in the same place."""
+    if cells.dtype.kind not in "iuf" or (cells % 1).any() or not 1e4 < cells.max() < 1e6 or cells.nunique() < 6:
+        return False
+    texts = cells.drop_duplicates().map("{:06.0f}".format)
+    return any(pd.to_datetime(texts, format=form, errors="coerce").notna().all() for form in _SHORT)
+
+
+def _refuse_placeholder(column: pd.Series, dates: Array) -> None:
+    """The first or last day of a year, far from every other date, stands for "unknown" or "not yet"."""
+    distinct = pd.DatetimeIndex(np.unique(dates))
+    if len(distinct) < 3:
+        return
+    for extreme, others in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
+        gap = abs(others - extreme).min()
+        is_far = gap > max(10 * _YEAR, others[-1] - others[0]) or (extreme.year == _YEARS[0] and gap > _YEAR)
+        if is_far and (extreme.is_year_start or extreme.is_year_end):
+            rows = column[dates == extreme]
+            shown = label(rows.iloc[0])
+            raise InputError(
+                f'column "{column.name}", row {rows.index[0]}: {shown} looks like a stand-in for a date, since the '
+                f"others run from {others[0]:%Y} to {others[-1]:%Y}. A censored row needs the date on which it was "
+                f"last seen. Declare a date that is unknown {option('missing', shown)}"
+            )
 
 
 def _readings(cells: pd.Series) -> list[Array]:
