@@ -22,6 +22,7 @@ SECTIONS = (
     "laws",
     "sparse",
     "forest",
+    "penalised",
     "commands",
     "app",
     "scale",

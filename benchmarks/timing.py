@@ -75,11 +75,13 @@ def watched(*command, each=lambda: None, **options):
     return time.perf_counter() - started, peak / 1e6
 
 
-def cohort(n, p, seed=0):
+def cohort(n, p, seed=0, effects=None):
     """Covariates by row, times and events, and the R code that reads the same into x, time, event and d."""
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(p, n))
-    latent, limit = rng.weibull(1.5, n) * np.exp(-rng.uniform(-1, 1, p) @ x / np.sqrt(p)), rng.exponential(3, n)
+    active = x[:effects]
+    latent = rng.weibull(1.5, n) * np.exp(-rng.uniform(-1, 1, len(active)) @ active / np.sqrt(len(active)))
+    limit = rng.exponential(3, n)
     time_, event = np.minimum(latent, limit), latent <= limit
     np.vstack([time_, event, x]).tofile("cohort.bin")
     setup = f"""m <- matrix(readBin("cohort.bin", "double", {n * (p + 2)}), {n})

@@ -96,6 +96,7 @@ class Estimate(NamedTuple):
         # This is Wald's z for Wald's interval, and agrees with any other interval at that interval's own level.
         with np.errstate(all="ignore"):
             z = np.where(benefit == 0, 0.0, Z_95 * benefit / found.reach_towards(estimand.null))
+        z[np.isnan(found.lower)] = math.nan  # a bare value tests nothing, even when it is the null
         has_z, has_p = ~np.isnan(self.z), ~np.isnan(self.p)
         z[has_z] = self.z[has_z]
         from_p = has_p & ~has_z & (estimand.null == 0)

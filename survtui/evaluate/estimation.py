@@ -22,7 +22,11 @@ if TYPE_CHECKING:  # a runner needs the columns, and must not wait for Numba
 class Estimates:
     def __init__(self, scenario: Scenario, method: ResolvedMethod, target: Target) -> None:
         self._method, self._target, self._evaluate = method, target, scenario.evaluate
-        fields = TEST_FIELDS if Output.TEST in method.model.outputs else Estimate._fields
+        fields: tuple[str, ...] = Estimate._fields
+        if Output.TEST in method.model.outputs:
+            fields = TEST_FIELDS
+        elif not method.model.has_intervals:
+            fields = ("value",)
         self._estimate_columns = self._columns_for(Kind.ESTIMATE, fields)
         self.columns = list(self._estimate_columns)
         self._is_batched = bool(method.model.batch_code) and scenario.features_of(method) in BATCH_FEATURES

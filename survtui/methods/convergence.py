@@ -9,7 +9,7 @@ from survtui.numerics import newton
 from survtui.text import listing
 
 
-def require_settled(states: Array, names: Callable[[], Sequence[str]]) -> None:
+def require_settled(states: Array, names: Callable[[], Sequence[str]], remedy: str = "") -> None:
     """`states` says what became of each parameter under Newton's method."""
     if max(states.tolist(), default=newton.ESTIMATED) < newton.INFINITE:
         return
@@ -21,7 +21,7 @@ def require_settled(states: Array, names: Callable[[], Sequence[str]]) -> None:
     raise Failure(
         "infinite",
         f"the coefficient of {listing(infinite)} runs to infinity, so there is no finite fit. "
-        "Look for a group with no events, or a covariate that orders the times perfectly",
+        f"Look for a group with no events, or a covariate that orders the times perfectly{remedy}",
     )
 
 

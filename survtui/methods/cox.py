@@ -16,7 +16,7 @@ from survtui.methods.residuals import Residuals
 from survtui.methods.sandwich import independent_units, needs_sandwich, summed_by_unit
 from survtui.numerics import newton
 from survtui.numerics.linear import linear_predictor
-from survtui.numerics.partial_likelihood import cox_problem, fit_cox
+from survtui.numerics.partial_likelihood import CoxProblem, cox_problem, fit_cox
 from survtui.numerics.risk_sets import RiskSets
 from survtui.study.catalog import Cox
 
@@ -32,22 +32,27 @@ class PartialLikelihoodFit(ProportionalHazards):
         self.columns: range | list[int] = range(len(x))
         if columns is not None:
             self.columns, x, spread = columns.tolist(), x[columns], spread[columns]
-        self.risk_sets, self.efron, self._ridge = sets, efron, ridge
+        self.risk_sets, self.efron, self.is_penalised = sets, efron, ridge > 0
         self._x, self._spread = x, spread
         self._beta = np.zeros(len(x))
         self._states = np.zeros(len(x), np.int64)
         self._inverse_information = np.zeros((len(x), len(x)))
 
-        problem = cox_problem(x, sets, efron, ridge)
-        self.loglik_null, self.loglik = fit_cox(
-            problem, self._beta, self._states, newton.PRECISE, self._inverse_information
-        )
-        require_settled(self._states, lambda: [self.design.columns[column] for column in self.columns])
+        self.loglik_null, self.loglik = self._maximise(cox_problem(x, sets, efron, ridge))
+        require_settled(self._states, lambda: [self.design.columns[column] for column in self.columns], self._remedy())
         if ridge:
             self.loglik += ridge * float(self._beta @ self._beta) / 2
         self.coef = self._beta / spread
         if columns is not None:
             self.coef = np.bincount(columns, self.coef, minlength=len(self.centre)).astype(float)
+
+    def _maximise(self, problem: CoxProblem) -> tuple[float, float]:
+        """Fill in the coefficients, their states and their covariance. Returns the null and final log likelihoods."""
+        return fit_cox(problem, self._beta, self._states, newton.PRECISE, self._inverse_information)
+
+    def _remedy(self) -> str:
+        """The end of the message about an infinite coefficient."""
+        return ""
 
     def risk(self, rows: Rows) -> Array:
         return linear_predictor(rows.x, self.centre, self.coef)
@@ -97,7 +102,7 @@ class PartialLikelihoodFit(ProportionalHazards):
             log_ratios=coefficients,
             ratio_name=ratio_name,
             likelihood=Likelihood(self.loglik, True, size, size, lambda: self.loglik_null),
-            is_penalised=self._ridge > 0,
+            is_penalised=self.is_penalised,
             dropped=[names[column] for column in self._columns_in(newton.DROPPED)],
         )
 
@@ -105,6 +110,11 @@ class PartialLikelihoodFit(ProportionalHazards):
 class CoxFit(PartialLikelihoodFit):
     def __init__(self, train: Rows, efron: float, ridge: float = 0.0, columns: Array | None = None) -> None:
         super().__init__(train, train.data.risk_sets, efron, ridge, columns)
+
+    def _remedy(self) -> str:
+        if self._needs_sandwich():
+            return ""
+        return ", or use cox with firth = true"
 
     def summary(self) -> FitSummary:
         return self._summary("log hazard", "hazard_ratio")
@@ -131,4 +141,8 @@ def shared_fit(train: Rows, ties: str, ridge: float) -> CoxFit:
 
 
 def fit(train: Rows, settings: Cox, context: Context) -> CoxFit:
+    if settings.firth:
+        from survtui.methods.firth import FirthFit  # it builds on this file
+
+        return FirthFit(train, efron_weight(settings.ties))
     return shared_fit(train, settings.ties, settings.ridge)

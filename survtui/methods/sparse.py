@@ -1,16 +1,17 @@
 """The sparse Cox model: the best subset of covariates, of a given or a chosen size."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+
+import numpy as np
 
 from survtui.core.fits import Context
 from survtui.core.rows import Rows
 from survtui.errors import UnfitData
 from survtui.methods.best_subset import Subset, SubsetSearch
 from survtui.methods.cox import CoxFit, shared_fit
-from survtui.methods.folds import training_parts
+from survtui.methods.folds import held_out_costs, training_parts
 from survtui.methods.proportional import efron_weight
-from survtui.numerics.partial_likelihood import evaluate_at
 from survtui.study.catalog import SparseCox
 
 _PATIENCE = 3  # sizes tried past the best so far; two correlated covariates may only pay off together
@@ -87,19 +88,11 @@ def _best_by_criterion(train: Rows, search: SubsetSearch, extended: bool) -> Sub
 
 
 def _cross_validated_size(train: Rows, efron: float, forced: list[int]) -> int:
-    """By the cross-validated partial likelihood of Verweij and van Houwelingen."""
-    data = train.data
-    parts = training_parts(train, _FOLDS)
+    parts = list(training_parts(train, _FOLDS))
 
-    def held_out_cost(part: Rows) -> Callable[[Subset], float]:
-        _, centre, spread = part.standardised
-
-        def cost(subset: Subset) -> float:
-            eta = (subset.beta / spread[subset.columns]) @ (train.x[subset.columns] - centre[subset.columns, None])
-            return subset.loglik - evaluate_at(eta[data.order], data.risk_sets, efron)[0]
-
-        return cost
+    def costs(part: Rows) -> Iterator[float]:
+        for subset in _path(SubsetSearch(part, efron, forced), largest):
+            yield held_out_costs(train, part, efron, subset.columns, subset.beta[None], np.array([subset.loglik]))[0]
 
     largest = min(map(_largest_size, parts))
-    paths = [map(held_out_cost(part), _path(SubsetSearch(part, efron, forced), largest)) for part in parts]
-    return len(forced) + _lowest(map(sum, zip(*paths)))
+    return len(forced) + _lowest(map(sum, zip(*map(costs, parts))))

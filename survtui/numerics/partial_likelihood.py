@@ -124,3 +124,14 @@ def evaluate_at(eta: Array, sets: RiskSets, efron: float) -> tuple[float, Array]
 @kernel
 def local_model(problem: CoxProblem, beta: Array, gradient: Array, information: Array) -> float:
     return derivatives(problem, beta, gradient, information)
+
+
+@kernel
+def log_likelihoods(x: Array, betas: Array, sets: RiskSets, efron: float) -> Array:
+    """At each row of `betas`."""
+    count, rows = len(betas), x.shape[1]
+    values, work, spare = np.empty(count), np.zeros((WORK_ROWS, rows)), np.zeros(rows + 1)
+    for k in range(count):
+        combine(x, betas[k], work[ETA])
+        values[k] = log_likelihood(sets, efron, work, spare)
+    return values

@@ -10,7 +10,7 @@ from functools import cache
 from pkgutil import resolve_name
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from pydantic.fields import FieldInfo
 
 from survtui import limits
@@ -43,6 +43,10 @@ class Method(Table):
 
     def check_terms(self, names: list[str]) -> None:
         """Raise a StudyError for a setting that does not suit the method's terms."""
+
+    def refusal(self, features: Feature) -> str | None:
+        """Why these settings do not suit such rows, although the model does."""
+        return None
 
     def stratifying_terms(self) -> list[str]:
         """The terms that get a baseline for each of their values, and no coefficient."""
@@ -84,8 +88,46 @@ class _PartialLikelihood(Method):
     ties: Literal["efron", "breslow"] = setting("efron", "How tied event times are handled.")
 
 
+FIRTH_NEEDS_PLAIN_ROWS = "firth cannot be used with weights or clusters, because its profile intervals would be wrong"
+
+
 class Cox(_PartialLikelihood):
     ridge: float = setting(0, "Penalty: ridge / 2 x the sum of squared standardised coefficients.", ge=0)
+    firth: bool = setting(False, "Firth's correction, with profile intervals. It makes breslow the default for ties.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_ties(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("firth") is True:
+            return {"ties": "breslow", **given}
+        return given
+
+    def check(self) -> None:
+        if self.firth and self.ridge:
+            raise StudyError("firth", "give firth or ridge, not both")
+
+    def refusal(self, features: Feature) -> str | None:
+        if self.firth and features & (Feature.WEIGHTS | Feature.CLUSTERS):
+            return FIRTH_NEEDS_PLAIN_ROWS
+        return None
+
+
+def _check_forced(force: list[str], names: list[str]) -> None:
+    for name in force:
+        if name not in names:
+            raise StudyError("force", unknown("covariate", name, names))
+
+
+class LassoCox(_PartialLikelihood):
+    penalty: Annotated[float, Field(gt=0)] | Literal["cv", "cv_1se"] = setting(
+        "cv", "As glmnet's lambda. cv takes the best by cross-validation, and cv_1se the largest within one SE of it."
+    )
+    l1: float = setting(1, "The lasso's share of the penalty. The rest is a ridge.", ge=0, le=1)
+    folds: int = setting(10, "Folds of the cross-validation.", ge=2, le=100)
+    force: list[str] = setting([], "Covariates that are not penalised.")
+
+    def check_terms(self, names: list[str]) -> None:
+        _check_forced(self.force, names)
 
 
 class SparseCox(_PartialLikelihood):
@@ -94,9 +136,7 @@ class SparseCox(_PartialLikelihood):
     force: list[str] = setting([], "Covariates that are always kept.")
 
     def check_terms(self, names: list[str]) -> None:
-        for name in self.force:
-            if name not in names:
-                raise StudyError("force", unknown("covariate", name, names))
+        _check_forced(self.force, names)
         if self.size and not len(set(self.force)) <= self.size <= len(names):
             fewest = len(set(self.force)) or 1
             raise StudyError("size", f"must be {fewest} to {len(names)}, the number of covariates, not {self.size}")
@@ -162,6 +202,7 @@ class Model(_Entry):
     handles: Feature = NO_FEATURES  # data with any other feature are refused
     batch_code: str | None = None  # a function that estimates for a whole batch, in place of each fit's `estimate`
     predicts_incidence: bool = False  # itself; under competing causes, other models are fitted to each cause
+    has_intervals: bool = True  # otherwise an estimate is a value alone
     has_normal_z: bool = True  # so that it can be held against the bounds of interim looks
     finds_its_terms: bool = False  # it is asked for an estimand by name, and not by column
     needs_truth: bool = False
@@ -263,6 +304,16 @@ MODELS: dict[str, Model] = {
         SparseCox,
         _HAZARD_RATIO,
         _EVERYTHING,
+    ),
+    "lasso_cox": Model(
+        "Cox regression with the lasso or the elastic net. Its estimates have no standard errors or tests.",
+        "methods.lasso:fit",
+        _REGRESSION | Output.SELECTION,
+        LassoCox,
+        _HAZARD_RATIO,
+        _EVERYTHING,
+        has_intervals=False,
+        has_normal_z=False,
     ),
     "ann": Model(
         "A network with one logistic hidden layer, fitted to log observed time. It ignores censoring.",

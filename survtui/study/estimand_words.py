@@ -63,7 +63,10 @@ def caveats_on(scenario: Scenario, wanted: WantedTruth) -> Iterator[str]:
         for method in scenario.methods
         if not method.model.finds_its_terms and any(target.estimand == estimand for target in method.targets)
     ]
-    if selecting := [method.label for method in scored if Output.SELECTION in method.model.outputs]:
+    if shrinking := [method.label for method in scored if not method.model.has_intervals]:
+        yield f"For {listing(shrinking)}, a term left out counts as 0, and there are no intervals or tests."
+    with_intervals = [method for method in scored if method.model.has_intervals]
+    if selecting := [method.label for method in with_intervals if Output.SELECTION in method.model.outputs]:
         yield f"For {listing(selecting)}, a term left out counts as 0, and intervals ignore the selection."
     if estimand.marginal and estimand.measure not in CURVE_MEASURES:
         if adjusted := [method.label for method in scored if len(method.terms) > 1]:

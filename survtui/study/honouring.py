@@ -34,6 +34,8 @@ def _check_cause(method: ResolvedMethod, causes: tuple[str, ...]) -> None:
 
 def _check_model(scenario: Scenario, method: ResolvedMethod) -> None:
     where, features = f"methods.{method.label}", scenario.features_of(method)
+    if reason := method.settings.refusal(features):
+        raise StudyError(where, reason)
     for feature in features & ~method.model.handles:
         if method.model.finds_its_terms and feature in FIT_ARGUMENTS:
             advice = f"Give its fit the argument {FIT_ARGUMENTS[feature]}"
