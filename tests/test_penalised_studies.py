@@ -23,6 +23,10 @@ def test_few_events_agrees_with_r_and_only_plain_cox_fails():
     assert failed["firth"] == 0 and failed["cox"] > 100
 
 
+def test_lasso_agrees_with_r():
+    assert_agrees_with_r(survtui.run("lasso").summary, "lasso")
+
+
 def test_the_lasso_has_bias_and_error_but_no_coverage_or_power():
     loaded = survtui.load_study("few-events", {"methods.lasso": {"model": "lasso_cox", "penalty": 0.02}})
     summary = survtui.run(loaded, replicates=20).summary.query("method == 'lasso'")
