@@ -1,11 +1,13 @@
 """The lasso: against glmnet, and by its conditions for a minimum."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from cohort_cases import CASES, as_rows, cohort, split_in_two
 
+import survtui
 from survtui.core.data import SurvivalData
 from survtui.core.fits import Context
 from survtui.errors import Failure
@@ -91,3 +93,13 @@ def test_tiny_samples_get_an_answer_or_a_reason():
         assert np.isfinite(fitted(DATA.take(np.arange(rows))).coef).all()
     with pytest.raises(Failure, match="two subjects or clusters"):
         fitted(replace(DATA, cluster=np.zeros(len(DATA), int)))
+
+
+def test_fit_shows_the_path_and_the_curve_and_no_intervals():
+    result = survtui.fit("example:gbsg2", model="lasso_cox")
+    printed, found = str(result), json.loads(json.dumps(result.to_dict(), allow_nan=False))
+    assert "Path of the standardised coefficients" in printed and "Cross-validated deviance" in printed
+    assert "nan" not in printed and "optimistic" not in printed
+    assert set(found["se"].values()) == set(found["lower"].values()) == {None}
+    step = found["path"]["penalty"].index(found["penalty"])
+    assert {name: found["path"]["coef"][name][step] for name in found["coef"]} == pytest.approx(found["coef"], abs=2e-3)

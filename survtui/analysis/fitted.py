@@ -50,6 +50,10 @@ class Fitted:
         return MODELS[self.model].uses_covariates
 
     @property
+    def has_intervals(self) -> bool:
+        return MODELS[self.model].has_intervals
+
+    @property
     def loglik(self) -> float | None:
         likelihood = self.described.likelihood
         return float(likelihood.value) if likelihood else None
@@ -165,8 +169,9 @@ class Fitted:
     def to_dict(self, ph_test: bool = True) -> dict[str, Any]:
         """What `survtui fit --json` prints. `lower` and `upper` are the 95% limits of the coefficients."""
         result: dict[str, Any] = {"model": self.model, "n": self.n, "events": self.events, "loglik": self.loglik}
-        result |= {"coef": self.coef, "se": self.se}
-        result |= {"lower": self.summary.coef_lower.to_dict(), "upper": self.summary.coef_upper.to_dict()}
+        result |= {"coef": self.coef, "se": _finite_or_none(self.se)}
+        for key in ("lower", "upper"):
+            result[key] = _finite_or_none(self.summary[f"coef_{key}"].to_dict())
         result |= {"concordance": self.concordance, "notices": self.notices}
         if ph_test and self.can_test_hazards:
             result["ph_test"] = {term: _as_json(test) for term, test in self._hazards_tests.items()}
@@ -176,6 +181,10 @@ class Fitted:
         if self.selected is not None:
             result["selected"] = self.selected
         return result
+
+
+def _finite_or_none(by_term: dict[Any, float]) -> dict[str, float | None]:
+    return {term: value if math.isfinite(value) else None for term, value in by_term.items()}
 
 
 def _as_json(test: ChiSquaredTest) -> dict[str, float | None]:

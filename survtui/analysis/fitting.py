@@ -201,6 +201,6 @@ def _notices(result: FitResult) -> list[str]:
     references = [f"{name} = {levels[0]}" for name, levels in categorical.items() if len(levels) > 1]
     if references:
         notices.append(f"Reference levels: {listing(references, 50)}.")
-    if result.selected is not None:
+    if result.selected is not None and result.has_intervals:
         notices.append(views.AFTER_SELECTION)
     return notices

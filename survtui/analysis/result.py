@@ -46,8 +46,9 @@ class FitResult(Fitted):
         parts, groups = [], self._groups(group)
         if self.uses_covariates or self.cohort.features:
             parts.append(views.summary(self))
-        if self.described.log_ratios:
+        if self.described.log_ratios and self.has_intervals:
             parts.append(views.forest(self))
+        parts += map(views.chart, self.described.charts)
         if isinstance(self.fitted, HasDenseFit) and self.n * len(self.rows.x) ** 2 <= _QUICK_DENSE_WORK:
             parts.append(views.dense_and_sparse(self))
         parts.append(views.curve(self.cohort, groups))

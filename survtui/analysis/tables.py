@@ -33,6 +33,8 @@ def coefficient_table(result: Fitted) -> list[list[str]]:
             text.p_value(row.p),
         ]
         table.append([str(term), *cells])
+    if not result.has_intervals:
+        return [[term, coef, ratio] for term, coef, _, ratio, *_ in table]
     return table
 
 

@@ -8,10 +8,10 @@ from survtui import text
 from survtui.analysis import group_tables, tables, usage
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.groups import Groups
-from survtui.core.fits import HasDenseFit
+from survtui.core.fits import Chart, HasDenseFit
 from survtui.errors import Failure, InputError
 from survtui.files.cohort import Cohort
-from survtui.present.plots import survival_plot
+from survtui.present.plots import Line, Plot, survival_plot
 from survtui.present.views import FitView
 
 AFTER_SELECTION = "Intervals and p-values after selection are too optimistic: they ignore the search."
@@ -56,7 +56,19 @@ def at_time(groups: Groups, time: float) -> FitView:
     return FitView([], group_tables.table_at(groups, time))
 
 
+def chart(drawn: Chart) -> FitView:
+    lines = [Line(name, drawn.x, y) for name, y in drawn.lines.items()]
+    if drawn.margin is not None:
+        for line in lines:
+            line.band = line.y - drawn.margin, line.y + drawn.margin
+    return FitView([], plot=Plot(drawn.title, lines, drawn.x_label))
+
+
 def forest(result: Fitted) -> FitView:
+    if not result.has_intervals:
+        if result.described.charts:
+            return chart(result.described.charts[0])
+        return FitView([f"{result.model} has no intervals to draw."])
     ratio_name = result.described.ratio_name
     ratios = result.summary.dropna(subset=ratio_name)
     table = [[row[0], row[3], row[4]] for row in tables.coefficient_table(result) if row[4]]

@@ -112,6 +112,16 @@ class Likelihood(NamedTuple):
     null: Callable[[], float]  # that model's log likelihood
 
 
+class Chart(NamedTuple):
+    """A small plot that a model adds to its summary."""
+
+    title: str
+    x_label: str
+    x: Array
+    lines: dict[str, Array]
+    margin: Array | None = None  # drawn on each side of the lines
+
+
 @dataclass(frozen=True)
 class FitSummary:
     """What `survtui fit`, Python and the app show of any fit."""
@@ -128,6 +138,7 @@ class FitSummary:
     importance: dict[str, float] = field(default_factory=dict)  # the fall in that C when a term is shuffled
     figures: dict[str, str] = field(default_factory=dict)  # printed, each after its label
     details: dict[str, Any] = field(default_factory=dict)  # added to the JSON
+    charts: list[Chart] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
 

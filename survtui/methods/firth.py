@@ -1,10 +1,12 @@
 """Cox regression with Firth's correction, and its profile intervals and tests."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from survtui.core.estimates import Estimate, p_of
+from survtui.core.fits import FitSummary
 from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
 from survtui.methods.cox import CoxFit
@@ -40,6 +42,15 @@ class FirthFit(CoxFit):
         self._beta[self._kept] = beta
         self._inverse_information[np.ix_(self._kept, self._kept)] = self._kept_covariance
         return null, evaluate_at(self.training_risk(), self.risk_sets, self.efron)[0]
+
+    def summary(self) -> FitSummary:
+        plain = super().summary()
+        assert plain.likelihood
+        return replace(
+            plain,
+            likelihood=plain.likelihood._replace(effects=0),  # away from its maximum it gives no test of the model
+            notices=["With Firth's correction, intervals and p-values come from the profile likelihood."],
+        )
 
     def log_hazard_ratio(self, column: int) -> Estimate:
         if column not in self._profiled:

@@ -7,13 +7,15 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.estimates import Estimand, Estimate
-from survtui.core.fits import Context, FitSummary
+from survtui.core.fits import Chart, Context, FitSummary
 from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
 from survtui.methods.lasso_tuning import Curve, Lasso
 from survtui.methods.proportional import ProportionalHazards, efron_weight
 from survtui.numerics.linear import linear_predictor
 from survtui.study.catalog import LassoCox
+
+_DRAWN_COLUMNS = 6
 
 
 class LassoFit(ProportionalHazards):
@@ -51,15 +53,35 @@ class LassoFit(ProportionalHazards):
 
     def summary(self) -> FitSummary:
         coefficients = {self.design.columns[column]: Estimate(self.coef[column]) for column in self._kept_columns}
+        path = self._path_details()
         return FitSummary(
             rows=len(self.trained_on),
             coefficients=coefficients,
             log_ratios=coefficients,
             is_penalised=True,
-            figures={"Penalty": f"{self.penalty:.4g}"},
-            details={"penalty": self.penalty, "path": self._path_details()},
+            figures={"Penalty": f"{self.penalty:.4g} (log10 {math.log10(self.penalty):.2f})"},
+            details={"penalty": self.penalty, "path": path},
+            charts=self._charts(path),
             notices=["The lasso shrinks its coefficients, so they have no standard errors, intervals or p-values."],
         )
+
+    def _charts(self, path: dict[str, Any]) -> list[Chart]:
+        if not path["coef"]:
+            return []
+        x, x_label = np.log10(path["penalty"]), "log10 penalty"
+        spread = dict(zip(self.design.columns, self._train.standardised.spread))
+        by_entry = sorted(path["coef"], key=lambda name: np.flatnonzero(path["coef"][name])[0])
+        lines = {name: spread[name] * np.array(path["coef"][name]) for name in by_entry[:_DRAWN_COLUMNS]}
+        title = "Path of the standardised coefficients, by log10 penalty"
+        if len(lines) < len(by_entry):
+            title += f": the first {len(lines)} to enter"
+        charts = [Chart(title, x_label, x, lines)]
+        if self.curve is not None:
+            title = "Cross-validated deviance, by log10 penalty, with one standard error dotted"
+            charts.append(
+                Chart(title, x_label, x, {"deviance": np.array(path["cv_deviance"])}, np.array(path["cv_se"]))
+            )
+        return charts
 
     def _path_details(self) -> dict[str, Any]:
         """For the penalties at which every fit settled, and the columns that ever enter."""
