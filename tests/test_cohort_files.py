@@ -64,7 +64,7 @@ def test_the_header_says_what_was_used():
     text = printed("all.csv", "--entry entry --id id --strata stratum --weights weight --cluster cluster --group x2")
     for part in ("Entry: entry", "Subjects: ", "Strata: stratum", "Weights: weight", "(cluster)", "Errors: robust"):
         assert part in text
-    assert "Concordance" not in text and "cannot allow for weights or clusters" in text
+    assert "Concordance" in text and "cannot allow for weights or clusters" in text
 
 
 def test_the_hazards_test_allows_for_intervals():

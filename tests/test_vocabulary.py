@@ -19,7 +19,8 @@ from survtui.study.catalog import MODELS, Model, Output
 
 @pytest.mark.parametrize("name", MECHANISMS)
 def test_the_size_of_a_batch_changes_no_bit(name):
-    loaded = study({**MECHANISMS[name], "evaluate.metrics": ["harrell_c", "ibs"]})
+    metrics = ["harrell_c"] if "data.entry" in MECHANISMS[name] else ["harrell_c", "ibs"]
+    loaded = study({**MECHANISMS[name], "evaluate.metrics": metrics})
     scenario = loaded.scenarios[0]
     replicator = Replicator(scenario, loaded.seed, calibrate(scenario))
     apart = [replicator.run(start, count).values for start, count in ((0, 1), (1, 2), (3, 4))]

@@ -14,7 +14,7 @@ from survtui.core.estimates import Estimate, p_of
 from survtui.core.fits import ChiSquaredTest, FitSummary, Likelihood, Ranks, TestsHazards
 from survtui.core.rows import Rows
 from survtui.errors import Failure, InputError
-from survtui.evaluate.concordance import Concordance, concordance
+from survtui.evaluate.concordance import Concordance, cohort_concordance
 from survtui.files.cohort import Cohort
 from survtui.methods.sandwich import needs_sandwich
 from survtui.study.catalog import MODELS
@@ -94,13 +94,13 @@ class Fitted:
 
     @cached_property
     def ranking(self) -> Concordance | None:
-        """Harrell's C on the rows that were fitted, if they are plain right-censored ones."""
-        if self.cohort.features or self.rows.design.changes_with_time:
+        """Harrell's C on the rows that were fitted."""
+        if self.rows.design.changes_with_time:
             return None
         if not (self.uses_covariates and isinstance(self.fitted, Ranks)) or self.described.out_of_bag_c is not None:
             return None
         try:
-            return concordance(self.fitted.risk(self.rows), self.rows.data.timeline)
+            return cohort_concordance(self.fitted.risk(self.rows), self.rows.data, self.is_of_incidence)
         except Failure:
             return None
 
