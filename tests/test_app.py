@@ -63,7 +63,7 @@ async def test_a_newcomer_builds_saves_runs_inspects_and_exports_a_study():
         await keys(pilot, "pagedown", "pagedown", "down")
         await type_text(pilot, "1, 2, 3o")
         await until(pilot, "✗ expected an operator")
-        await keys(pilot, "backspace", "pagedown", "pagedown")
+        await keys(pilot, "backspace", "pagedown", "pagedown", "pagedown")
         await pick(pilot, "ctrl+n", "ann")
         await until(pilot, "Fits       3,600")
         await answer(pilot, "ctrl+s", "Save as a preset", "mine")

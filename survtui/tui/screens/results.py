@@ -66,6 +66,7 @@ class ResultsPage(RunTablePage):
         Binding("a", "average", "Average", tooltip="Average over some factors"),
         Binding("enter", "inspect", "Inspect", show=False, system=True),
         Binding("e", "export", "Export", show=False, system=True),
+        Binding("d", "compare", "Compare", show=False, system=True),
         Binding("w", "report", "Report", system=True),
     ]
 
