@@ -6,12 +6,13 @@ from lifelines import LogNormalAFTFitter, WeibullAFTFitter
 from lifelines.datasets import load_gbsg2
 from lifelines.utils import concordance_index
 from scipy.optimize import minimize
-from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import StratifiedKFold
 from sksurv import metrics
+from sksurv.ensemble import RandomSurvivalForest
 from sksurv.util import Surv
 
 from benchmarks.peers import by_hand
+from benchmarks.penalised import coxnet_paths
 
 rng = np.random.default_rng(0)
 
@@ -98,7 +99,8 @@ def real_data():
         risks = [x @ cox(*fitted)[0], x @ sparse(*fitted), by_hand.deepsurv(*fitted)(x)]
         for fitter in (WeibullAFTFitter, LogNormalAFTFitter):
             risks.append(7 - np.log(fitter().fit(GBSG2.iloc[train], "time", "cens").predict_median(GBSG2).to_numpy()))
-        risks.append(7 - RandomForestRegressor(50, min_samples_leaf=10).fit(x[train], np.log(fitted[1])).predict(x))
+        risks.append(np.log(RandomSurvivalForest(min_samples_leaf=8).fit(x[train], known).predict(x) / len(train)))
+        coxnet_paths(x[train], known, 0.01)  # not scored, in the peer's favour
         for risk in risks:
             scores(
                 known, outcomes[test], risk[train], risk[test], grid.clip(outcomes["time"][test].min() + np.arange(50))

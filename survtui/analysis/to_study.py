@@ -60,7 +60,7 @@ def comparison_study(cohort: Cohort, file: str) -> tuple[str, tuple[str, ...]]:
         data["merge_below"] = _FEWEST_EVENTS
         notices = (f"Some levels are too rare for {_FOLDS}-fold cross-validation.", *notices)
 
-    methods |= {"sparse_cox": {"model": "sparse_cox"}, "deepsurv": {"model": "deepsurv"}}
+    methods |= {model: {"model": model} for model in ("sparse_cox", "lasso_cox", "forest", "deepsurv")}
     if cohort.causes:
         methods |= {"fine_gray": {"model": "fine_gray"}, "aalen_johansen": {"model": "aalen_johansen"}}
         methods.pop("kaplan_meier", None)
