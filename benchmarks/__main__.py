@@ -2,7 +2,7 @@
 
     python -m benchmarks [SECTION]...
 
-It needs the `bench` extra, and Rscript with survival, nnet, pROC, cmprsk, rpact, ranger and flexsurv.
+It needs the `bench` extra, and Rscript with survival, nnet, pROC, cmprsk, rpact, ranger, flexsurv, glmnet and coxphf.
 Run it on an idle machine.
 """
 
