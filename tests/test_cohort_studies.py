@@ -16,6 +16,7 @@ from survtui.engine.preview import draw, source_of
 from survtui.errors import StudyError, UnfitData
 from survtui.methods.cox import CoxFit
 from survtui.methods.propensity import inverse_propensity
+from survtui.simulate.truths import calibrate_with_truths
 
 OTHER = {"law": "exponential", "rate": 0.5, "effect": "ph", "risk": "0.3*z"}
 ESTIMATE_Z = {"evaluate": {"estimate": {"z": {"true": 0}}}}
@@ -91,12 +92,22 @@ def test_a_competing_cause_can_be_the_event():
         "data.n": 20_000,
         "competing.other": OTHER,
         "methods": {"main": {"model": "cox"}, "other": {"model": "cox", "cause": "other"}},
-        "evaluate": {"estimate": {"z": "auto", "second": {"of": "z", "true": 0.3}}},
+        "evaluate": {"estimate": {"z": "auto", "second": {"of": "z", "cause": "other"}}},
     }
+    assert calibrate_with_truths(study(changes).scenarios[0]).true_values == pytest.approx({"z": -0.5, "second": 0.3})
     found = replicate_values(study(changes), 1)
+    assert "main second value" not in found
     assert found["main z value"] == pytest.approx(-0.5, abs=0.08)
     assert found["other second value"] == pytest.approx(0.3, abs=0.08)
     assert "other z value" not in found
+
+
+def test_the_incidences_of_all_causes_and_survival_add_up():
+    estimands = {"main": {"measure": "incidence", "at": 1}, "free": {"measure": "survival", "at": 1}}
+    estimands["second"] = {**estimands["main"], "cause": "other"}
+    methods = {"one": {"model": "aalen_johansen"}, "two": {"model": "aalen_johansen", "cause": "other"}}
+    loaded = study({"competing.other": OTHER, "methods": methods, "evaluate": {"estimate": estimands}})
+    assert sum(calibrate_with_truths(loaded.scenarios[0]).true_values.values()) == pytest.approx(1, abs=1e-3)
 
 
 def test_models_fitted_to_every_cause_predict_the_incidence():

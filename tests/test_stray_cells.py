@@ -81,3 +81,25 @@ def test_rows_that_were_pasted_twice_are_pointed_out():
     frame = pd.concat([COHORT, COHORT[:20]], ignore_index=True)
     assert any(notice.startswith("20 rows repeat earlier ones") for notice in survtui.fit(frame).notices)
     assert not any("repeat" in notice for notice in survtui.fit(COHORT).notices)
+
+
+def test_an_entry_column_that_is_not_used_is_questioned():
+    frame = COHORT.assign(start=COHORT.time / 2, id=np.arange(len(COHORT)) // 2)
+    with pytest.raises(InputError, match='several rows, and column "start" looks like'):
+        survtui.fit(frame, covariates="age", cluster="id")
+    assert "at risk from time 0" in survtui.fit(frame.drop(columns="id"), covariates="age").notices[0]
+
+
+def test_a_few_clusters_give_no_robust_errors():
+    with pytest.raises(InputError, match="2 clusters, too few"):
+        survtui.fit(COHORT.assign(site=FIRST_FIVE), covariates="age", cluster="site")
+    fit = survtui.fit(COHORT.assign(site=np.arange(len(COHORT)) % 8), covariates="age", cluster="site")
+    assert any("only 8 clusters" in notice for notice in fit.notices)
+
+
+def test_a_curve_that_rests_on_a_few_early_rows_says_so():
+    frame = pd.DataFrame({"entry": [20, 20, *[60] * 40], "time": [25, 90, *range(61, 101)], "event": 1})
+    text = str(survtui.fit(frame, entry="entry", model="kaplan_meier", at=70))
+    assert "At time 25 only 2 are at risk" in " ".join(text.split())
+    with pytest.raises(InputError, match="before anyone is at risk, from 20"):
+        str(survtui.fit(frame, entry="entry", model="kaplan_meier", at=10))

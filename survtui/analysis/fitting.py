@@ -28,8 +28,9 @@ from survtui.files.subjects import after_first_event
 from survtui.files.table import Table
 from survtui.study.catalog import MODELS, Method, Output, file_models, own_settings
 from survtui.study.settings import is_list_of_text, validate
-from survtui.text import listing, unknown
+from survtui.text import count, listing, unknown
 
+_ENOUGH_CLUSTERS = 30
 _SEED = 1  # of a model that draws random numbers, so that a fit can be repeated
 
 
@@ -146,6 +147,21 @@ def _require_handled(model: str, features: Feature) -> None:
     raise InputError(f"{model} cannot allow for {' or '.join(FEATURE_NAMES[each] for each in lacking)}. {advice}")
 
 
+def _checked_clusters(cohort: Cohort, design: Design) -> list[str]:
+    """Robust errors rest on the spread between clusters, which a few of them cannot show."""
+    if cohort.data.cluster is None:
+        return []
+    clusters = len(np.unique(cohort.data.cluster))
+    if clusters <= len(design.columns) + 1:
+        raise InputError(
+            f'column "{cohort.reading.cluster}" has {clusters} clusters, too few for robust errors of '
+            f"{count(len(design.columns), 'coefficient')}. Make it a covariate, or strata (--strata)"
+        )
+    if clusters < _ENOUGH_CLUSTERS:
+        return [f"With only {clusters} clusters, robust errors and p-values tend to be too small."]
+    return []
+
+
 def _fitted(rows: Rows, settings: Method) -> Any:
     model = MODELS[settings.model]
     if not model.uses_covariates and after_first_event(rows.data).any():
@@ -167,6 +183,7 @@ def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any], terms: S
     if design.changes_with_time:
         features |= changes_of(design.terms)
     _require_handled(model, features)
+    cluster_notices = _checked_clusters(cohort, design)
     with np.errstate(all="ignore"):
         rows = episodes(design, cohort.data)
     if terms and not design.changes_with_time:
@@ -179,7 +196,7 @@ def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any], terms: S
         row = cohort.row_numbers[(cohort.data.time == 0) & cohort.data.event][0]
         raise UnfitData(error.status, f'column "{cohort.reading.time}", row {row}: {error}') from None
     result = FitResult(model, cohort, rows, fitted, list(cohort.notices), settings)
-    result.notices += _notices(result)
+    result.notices += [*cluster_notices, *_notices(result)]
     return result
 
 
@@ -198,6 +215,8 @@ def _notices(result: FitResult) -> list[str]:
     notices += result.described.notices
     if result.cohort.causes and not result.is_of_incidence:
         notices.append("This is about the event's own hazard. For effects on its incidence, fit fine_gray.")
+    if result.is_of_incidence and not result.cohort.causes:
+        notices.append("No competing cause is named (--competing), so these are the coefficients of a Cox model.")
     references = [f"{name} = {levels[0]}" for name, levels in categorical.items() if len(levels) > 1]
     if references:
         notices.append(f"Reference levels: {listing(references, 50)}.")

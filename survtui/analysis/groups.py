@@ -54,6 +54,27 @@ class Groups:
         """Kaplan-Meier's, or with competing causes Aalen-Johansen's."""
         return {name: self._kind_of_curve(self.data.take(self.rows_of(name))) for name in self.names}
 
+    def _first_entry(self, name: str) -> float:
+        return 0.0 if self.data.entry is None else float(self.data.entry[self.rows_of(name)].min())
+
+    def entry_notices(self) -> list[str]:
+        """With late entry a curve says nothing about its start, and a few early rows can decide all the rest."""
+        if self.data.entry is None:
+            return []
+        notices = []
+        if (start := max(map(self._first_entry, self.names))) > 0:
+            notices.append(f"A curve counts no event before its first entry, which is as late as {start:g}.")
+        for name, curve in self.curves.items():
+            at_risk = curve.at_risk
+            is_thin = (curve.events > 0.1 * at_risk) & (5 * at_risk < np.maximum.accumulate(at_risk[::-1])[::-1])
+            if is_thin.any():
+                whose = f" where {name}" if len(self.names) > 1 else ""
+                notices.append(
+                    f"At time {curve.times[is_thin][0]:g} only {at_risk[is_thin][0]:g} are at risk{whose}, so one "
+                    "early event lowers the whole curve. Raise the early entry times to one at which more are at risk."
+                )
+        return notices
+
     @property
     def test_name(self) -> str:
         return "gray" if self.has_causes else "logrank"
@@ -74,8 +95,10 @@ class Groups:
             measures.insert(0, "incidence")
         curves = {name: self._kind_of_curve(self.data, among=self.rows_of(name)) for name in self.names}
         for name, curve in curves.items():
+            whose = f" where {name}" if len(curves) > 1 else ""
+            if time <= (start := self._first_entry(name)):
+                raise InputError(f"time {time:g} (--at) is before anyone is at risk{whose}, from {start:g}")
             if not curve.is_known_at(time):
-                whose = f" where {name}" if len(curves) > 1 else ""
                 raise InputError(f"time {time:g} (--at) is past the end of follow-up{whose}, at {curve.last_time:g}")
         first, *later = self.names
         own = {name: {each: curves[name].estimate(each, time) for each in measures} for name in self.names}

@@ -44,6 +44,7 @@ def curve(cohort: Cohort, groups: Groups) -> FitView:
     lines = text.aligned(group_tables.curve_table(groups)).splitlines()
     if len(groups.names) > 1:
         lines.append(group_tables.test_line(groups))
+    lines += groups.entry_notices()
     if groups.has_recurrences:
         lines.append("These follow each subject up to the first event.")
     elif len(groups.data) != len(cohort.data):

@@ -26,6 +26,15 @@ def _numerics(name: str) -> ModuleType:
     return import_module(f"survtui.numerics.{name}")
 
 
+def some_rows(array: Array, rows: Index) -> Array:
+    """A contiguous copy. `take` is several times as quick as indexing."""
+    if isinstance(rows, slice):
+        return np.ascontiguousarray(array[..., rows])
+    if rows.dtype == bool:
+        return array.compress(rows, axis=-1)
+    return array.take(rows, axis=-1)
+
+
 class Split(NamedTuple):
     """The rows that a prediction is fitted on, and those that it is scored on."""
 
@@ -60,13 +69,7 @@ class SurvivalData:
 
     def take(self, rows: Index) -> "SurvivalData":
         """Some of the rows, in the order given."""
-        if isinstance(rows, slice):
-            return SurvivalData(
-                **{name: np.ascontiguousarray(array[..., rows]) for name, array in self._arrays.items()}
-            )
-        if rows.dtype == bool:
-            rows = rows.nonzero()[0]
-        return SurvivalData(**{name: array.take(rows, axis=-1) for name, array in self._arrays.items()})
+        return SurvivalData(**{name: some_rows(array, rows) for name, array in self._arrays.items()})
 
     def changed(self, **arrays: Array | None) -> "SurvivalData":
         """With other arrays. While the times and events stay the same, the rows are sorted only once."""

@@ -45,6 +45,7 @@ class Estimand(NamedTuple):
     at: float | None = None
     marginal: bool = False
     null: float = 0.0
+    cause: str | None = None  # a competing one, in place of the main cause
 
     @property
     def direction(self) -> int:

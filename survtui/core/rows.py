@@ -8,7 +8,7 @@ import numpy as np
 from survtui import limits
 from survtui.arrays import Array
 from survtui.core.caching import once
-from survtui.core.data import Index, SurvivalData
+from survtui.core.data import Index, SurvivalData, some_rows
 from survtui.core.design import Design
 from survtui.errors import Failure, UnfitData
 from survtui.numerics.linear import standardise
@@ -52,7 +52,7 @@ class Rows:
         return [Rows(self.design, data.for_cause(code), self.x) for code in codes]
 
     def take(self, rows: Index) -> "Rows":
-        return Rows(self.design, self.data.take(rows), np.ascontiguousarray(self.x[..., rows]))
+        return Rows(self.design, self.data.take(rows), some_rows(self.x, rows))
 
     def in_slices(self) -> list[tuple[slice, "Rows"]]:
         """Few enough rows at a time that their survival curves stay in the cache."""

@@ -98,9 +98,17 @@ def _doubt_by_name(name: str, values: Array, outcome: Outcome) -> str | None:
     spoken = words(name)
     if _AFTERWARDS_NAME.fullmatch(spoken):
         return "is named like something that is known only after follow-up"
-    if _ENTRY_NAME.fullmatch(spoken) and values.any() and (values <= outcome.times).all():
+    if looks_like_entry(name, values, outcome.times):
         return f"looks like the time at which each row starts to be at risk {option('entry', name)}"
     return None
+
+
+def names_an_entry(name: str) -> bool:
+    return bool(_ENTRY_NAME.fullmatch(words(name)))
+
+
+def looks_like_entry(name: str, values: Array, times: Array) -> bool:
+    return bool(names_an_entry(name) and values.any() and (values <= times).all())
 
 
 def _doubt_by_values(values: Array, outcome: Outcome) -> str | None:

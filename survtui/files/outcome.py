@@ -11,7 +11,8 @@ from survtui.files.choices import Reading, option
 from survtui.files.columns import group_codes, numbers
 from survtui.files.complete_rows import rows_with_outcome
 from survtui.files.events import cause_codes, event_flags
-from survtui.files.identifiers import refuse_repeated_subjects
+from survtui.files.identifiers import names_a_subject, refuse_repeated_subjects
+from survtui.files.leaks import looks_like_entry, names_an_entry
 from survtui.files.missing_codes import refuse_undeclared_codes
 from survtui.files.subjects import check_intervals, subject_codes
 from survtui.files.times import entry_times, follow_up
@@ -31,6 +32,8 @@ def read_outcome(frame: pd.DataFrame, reading: Reading, notices: list[str]) -> t
         data.event = event_flags(rows[reading.event], reading.event_value)
     if reading.entry:
         data.entry = _entries(rows, reading, time)
+    else:
+        _question_unused_entry(rows, reading, time, notices)
     if reading.strata:
         data.stratum = combined_codes([group_codes(rows[name]) for name in reading.strata])
     if reading.cluster:
@@ -76,6 +79,19 @@ def _entries(rows: pd.DataFrame, reading: Reading, time: Array) -> Array | None:
             f'{entry[first]:g} ("{reading.entry}"). Both count from the same origin {option("entry")}'
         )
     return entry if entry.any() else None
+
+
+def _question_unused_entry(rows: pd.DataFrame, reading: Reading, time: Array, notices: list[str]) -> None:
+    """Beside several rows for each subject, such a column can only be the start of each interval."""
+    for name in filter(names_an_entry, rows.columns):
+        is_candidate = name != reading.origin and rows[name].dtype.kind in "iuf"
+        if not (is_candidate and looks_like_entry(name, rows[name].to_numpy(float), time)):
+            continue
+        doubt = f'"{name}" looks like the time at which each row starts to be at risk {option("entry", name)}'
+        joining = [reading.id, *filter(names_a_subject, reading.cluster_columns())]
+        if any(other and not rows[other].is_unique for other in joining):
+            raise InputError(f"subjects have several rows, and column {doubt}")
+        notices.append(f"Every row is taken as at risk from time 0, but column {doubt}.")
 
 
 def _clusters(column: pd.Series) -> Array:

@@ -179,7 +179,7 @@ class OneCurveFit(CurveFit):
             return []
         return [
             f"Everyone at risk at time {self.curve.times[is_over][0]:g} had an event, so the curve ends there although"
-            " others enter later. Start the follow-up at a time when more are at risk."
+            " others enter later. Raise the early entry times to one at which more are at risk."
         ]
 
 
@@ -191,7 +191,10 @@ class KaplanMeier(OneCurveFit):
         if median is None:
             notices.append("The median is not reached: the curve stays above one half.")
         if self.trained_on.competed.any():
-            notices.append("Competing events count as censoring, so 1 minus Kaplan-Meier overstates the incidence.")
+            notices.append(
+                "Competing events count as censoring, so 1 minus Kaplan-Meier overstates the incidence. "
+                "Only the median and the last survival are Kaplan-Meier's: curves and groups are Aalen-Johansen's."
+            )
         details = {"median": median, "surv_last": float(self.curve.at(np.inf))}
         return FitSummary(len(self.trained_on), details=details, notices=notices)
 

@@ -27,11 +27,14 @@ def calibrate_with_truths(scenario: Scenario) -> Calibration:
     """All that is worked out once for a scenario."""
     check_estimands(scenario)
     calibration = calibrate(scenario)
-    truths, values = _Truths(scenario, calibration.censoring_time), {}
+    truths, values = {}, {}
     for wanted in scenario.estimands:
         if wanted.typed is None:
+            cause = wanted.estimand.cause
+            if cause not in truths:
+                truths[cause] = _Truths(scenario.with_main_cause(cause), calibration.censoring_time)
             with at_key(_key(wanted)), np.errstate(all="ignore"):
-                values[wanted.estimand.name] = truths.value(wanted.estimand)
+                values[wanted.estimand.name] = truths[cause].value(wanted.estimand)
     return calibration._replace(true_values=values)
 
 
@@ -44,11 +47,13 @@ def check_estimands(scenario: Scenario) -> None:
     for wanted in scenario.estimands:
         estimand = wanted.estimand
         with at_key(_key(wanted)), np.errstate(all="ignore"):
+            if estimand.cause and wanted.typed is None and scenario.time and scenario.time.effect == "subdistribution":
+                raise InputError("under a subdistribution only the main cause has worked-out values. Give true = VALUE")
             if estimand.measure in CURVE_MEASURES or estimand.marginal:
                 if estimand.of and (wanted.typed is None or estimand.measure in CURVE_MEASURES):
                     two_arms(scenario, estimand.of)
             elif wanted.typed is None:
-                _required_conditional(scenario, estimand)
+                _required_conditional(scenario.with_main_cause(estimand.cause), estimand)
             elif wanted.is_checked:
                 _check_typed(scenario, estimand, wanted.typed)
 

@@ -25,12 +25,14 @@ def meaning_of(scenario: Scenario, wanted: WantedTruth) -> str:
     if _is_typed_ratio(wanted):
         return f"the log hazard ratio of {wanted.estimand.of}"
     parts = [wanted.estimand.describe()]
+    if wanted.estimand.cause:
+        parts.append(f"for the cause {wanted.estimand.cause}")
     if scenario.competing and wanted.estimand.measure in _UNDER_COMPETING:
         parts.append(_UNDER_COMPETING[wanted.estimand.measure])
     if scenario.entry and wanted.estimand.measure in CURVE_MEASURES:
         parts.append("counting those who leave before their entry")
     if _is_conditional(wanted.estimand):
-        parts += _conditions(scenario, str(wanted.estimand.of))
+        parts += _conditions(scenario.with_main_cause(wanted.estimand.cause), str(wanted.estimand.of))
     return ", ".join(parts)
 
 
@@ -68,11 +70,13 @@ def caveats_on(scenario: Scenario, wanted: WantedTruth) -> Iterator[str]:
     with_intervals = [method for method in scored if method.model.has_intervals]
     if selecting := [method.label for method in with_intervals if Output.SELECTION in method.model.outputs]:
         yield f"For {listing(selecting)}, a term left out counts as 0, and intervals ignore the selection."
+    if scenario.entry and estimand.measure in CURVE_MEASURES:
+        yield "No method can see the events before the first entry, so this needs people at risk from near time 0."
     if estimand.marginal and estimand.measure not in CURVE_MEASURES:
         if adjusted := [method.label for method in scored if len(method.terms) > 1]:
             yield f"An adjusted model aims at a conditional ratio instead: {listing(adjusted)}."
     elif _is_conditional(estimand) and not _is_typed_ratio(wanted):
-        support = Support(scenario)
+        support = Support(scenario.with_main_cause(estimand.cause))
         if partial := [method.label for method in scored if _leaves_out(method, support)]:
             yield f"A model that leaves out a risk factor aims at another ratio, even in a trial: {listing(partial)}."
 

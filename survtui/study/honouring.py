@@ -16,16 +16,17 @@ def check_features(scenario: Scenario) -> None:
             able = [other for other, entry in METRICS.items() if entry.needs_test_rows and feature in entry.handles]
             others = f"These can: {listing(able)}" if able else "Use estimands instead"
             raise StudyError("evaluate.metrics", f"{name} cannot score data with {FEATURE_NAMES[feature]}. {others}")
+    for estimand, _, _ in scenario.estimands:
+        _check_cause(estimand.cause, f"evaluate.estimate.{estimand.name}.cause", scenario.causes)
     for method in scenario.methods:
-        _check_cause(method, scenario.causes)
+        _check_cause(method.preparation.cause, f"methods.{method.label}.cause", scenario.causes)
         _check_model(scenario, method)
         for name, metric in scored.items():
             if metric.needs in method.model.outputs and (reason := _why_no_prediction(scenario, method, metric)):
                 raise StudyError(f"methods.{method.label}", f"{name} cannot score it, because {reason}")
 
 
-def _check_cause(method: ResolvedMethod, causes: tuple[str, ...]) -> None:
-    cause, where = method.preparation.cause, f"methods.{method.label}.cause"
+def _check_cause(cause: str | None, where: str, causes: tuple[str, ...]) -> None:
     if cause is not None and not causes:
         raise StudyError(where, "names a competing cause, and this study has none")
     if cause is not None and cause not in causes:

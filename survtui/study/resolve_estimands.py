@@ -19,7 +19,7 @@ def read_estimand(name: str, entry: Any, parameters: dict[str, float]) -> Wanted
     of = table.of
     if of is None and table.measure not in CURVE_MEASURES:
         of = name
-    estimand = Estimand(name, of, table.measure, table.at, table.marginal, table.null)
+    estimand = Estimand(name, of, table.measure, table.at, table.marginal, table.null, table.cause)
     return WantedTruth(estimand, table.true, is_checked=False)
 
 

@@ -50,8 +50,8 @@ def read_method(
     if settings.terms is not None:
         with at_key(f"{where}.terms"):
             terms = read_terms(settings.terms, covariates, parameters)
-    if steps.cause is not None and settings.estimate is None:
-        wanted = _references(wanted, where)
+    if settings.estimate is None:
+        wanted = _of_cause(wanted, steps.cause, where)
     estimands = tuple(truth.estimand for truth in wanted)
     try:
         settings.check_terms([term.name for term in terms])
@@ -89,16 +89,16 @@ def _split_keys(table: dict[str, Any], name: str, model: Model, where: str) -> t
     return own, steps
 
 
-def _references(wanted: tuple[WantedTruth, ...], where: str) -> tuple[WantedTruth, ...]:
-    """True values are worked out for the main cause, so a fit of another is not held against them."""
-    references = tuple(truth for truth in wanted if truth.typed is not None and not truth.is_checked)
-    if wanted and not references:
-        raise StudyError(
-            f"{where}.cause",
-            "the estimands here are those of the main cause. "
-            'Add one with a true value of its own, such as other = { of = "x", true = 0.3 }',
-        )
-    return references
+def _of_cause(wanted: tuple[WantedTruth, ...], cause: str | None, where: str) -> tuple[WantedTruth, ...]:
+    """Those that a fit of this cause aims at. Failing any, a competing cause's fit is held against reference values."""
+    own = tuple(truth for truth in wanted if truth.estimand.cause == cause)
+    if own or cause is None:
+        return own
+    own = tuple(truth for truth in wanted if truth.typed is not None and not (truth.is_checked or truth.estimand.cause))
+    if wanted and not own:
+        example = f'on_{cause} = {{ of = "x", cause = "{cause}" }}'
+        raise StudyError(f"{where}.cause", f"no estimand is about {cause}. Add one, such as {example}")
+    return own
 
 
 def _with_outside_numbers(table: dict[str, Any], model: Model, parameters: dict[str, float]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """One scenario: every setting resolved, checked and ready to run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -140,6 +140,14 @@ class Scenario:
         if self.time is None:
             return ()
         return (Cause("time", self.time, self.risk), *self.competing)
+
+    def with_main_cause(self, name: str | None) -> "Scenario":
+        """The same mechanism, with that competing cause in the place of the main one."""
+        if name is None:
+            return self
+        others = list(self.simulated_causes)
+        chosen = others.pop(self.causes.index(name) + 1)
+        return replace(self, time=chosen.settings, risk=chosen.risk, competing=tuple(others))
 
     @property
     def changing(self) -> dict[str, Node]:

@@ -94,6 +94,7 @@ class EstimandTable(Table):
     )
     at: float | None = setting(None, "The time, for survival, rmst and incidence.", gt=0)
     marginal: bool = setting(False, "The hazard ratio that an unadjusted analysis of a randomised trial estimates.")
+    cause: str | None = setting(None, "A competing cause that it is about. Methods with that cause are scored on it.")
     null: float = setting(0, "The value that tests try to reject, such as a margin of non-inferiority.")
     true: float | None = setting(None, "A reference value, taken as given. By default the true value is worked out.")
 
