@@ -6,10 +6,13 @@ import pytest
 from piloting import keys, until
 from support import DATA
 
+from survtui.study import presets
 from survtui.tui.app import SurvtuiApp
 from survtui.tui.deferred import jobs
 from survtui.tui.target import identify
 
+# Only these are listed, so that a new preset changes no picture.
+PICTURED_PRESETS = {"quick-start", "mokarram-2017", "morris-2019", "group-sequential", "sparse-cox"}
 SCREENS = {
     "studies": (None, [], "No runs yet"),
     "run": ("old", [], "finished in"),
@@ -27,6 +30,8 @@ def test_screen(snap_compare, monkeypatch, name, size, theme):
     target, presses, sign = SCREENS[name]
     if target == "old":
         shutil.copytree(DATA / "format-1", "old")
+    listed = [preset for preset in presets.list_presets() if preset.name in PICTURED_PRESETS]
+    monkeypatch.setattr(presets, "list_presets", lambda: listed)
     app = SurvtuiApp(target and identify(target))
     app.theme, call = theme, app.helper.call
 
