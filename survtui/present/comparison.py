@@ -7,10 +7,9 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from survtui import text
-from survtui.arrays import Z_95
 from survtui.core.columns import Column
 from survtui.errors import InputError
-from survtui.evaluate.means import pooled_mean
+from survtui.evaluate.means import pooled_mean, t_quantile
 from survtui.present.labels import level_text
 from survtui.present.overview import FAILED_MARK, Overview
 from survtui.present.stats import Stat, stats_of
@@ -21,6 +20,7 @@ from survtui.study.presets import read_text
 
 _ABSENT = "–"
 _CLEAR_MARK = "*"
+_FEWEST_TO_JUDGE = 10
 _PROSE = ("description", "published")
 
 
@@ -122,7 +122,8 @@ class SideBySide:
         if math.isnan(before.se) and math.isnan(after.se):  # resamples of real data are not independent
             error = _error_of_change(first, second, column)
         figure = text.with_error(change, error)
-        if abs(change) > Z_95 * error:
+        count = min(before.n_ok, after.n_ok)
+        if count >= _FEWEST_TO_JUDGE and abs(change) > t_quantile(count - 1) * error:
             figure += _CLEAR_MARK
         return figure
 
