@@ -10,6 +10,7 @@ from survtui.core.expressions import FUNCTIONS
 from survtui.study import laws, schema
 from survtui.study.catalog import METRICS, MODELS, Method
 from survtui.study.settings import choices_of
+from survtui.study.solve import Solve
 from survtui.study.steps import Steps
 from survtui.study.trial import Trial
 
@@ -65,6 +66,7 @@ def reference():
                 schema.Published,
                 Trial,
                 Steps,
+                Solve,
             )
         },
         "covariates": each(with_help(laws.COVARIATE_LAWS), laws.RandomCovariate),

@@ -39,12 +39,15 @@ def test_a_cluster_that_starts_late_gives_the_same_files_though_a_worker_is_kill
         processes[1].kill()
         assert "Finished" in runner.communicate(timeout=200)[1]
         address = json.loads(card.read_text())["address"]
-        command("run", study_file(name="small.toml"), "--scheduler", address)
+        command("run", "trial-size", "--replicates", 50, "--out", "solved there", "--scheduler", address)
     finally:
         for process in processes:
             process.kill()
             process.wait()
     assert csv_bytes("local") == csv_bytes("cluster")
+    command("run", "trial-size", "--replicates", 50, "--out", "solved here")
+    assert csv_bytes("solved here") == csv_bytes("solved there")
+    assert Path("solved here/search.json").read_bytes() == Path("solved there/search.json").read_bytes()
 
 
 def test_an_address_with_no_scheduler_is_an_error():

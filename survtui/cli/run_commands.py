@@ -101,7 +101,8 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
     if status.state == FINISHED:
         _show_summary(results)
         seconds = text.duration(status.sittings[-1]["seconds"])
-        notice(f"Finished {results.done:,} replicates in {seconds}. The CSV files are in {folder.path}")
+        searches = f", and {results.searched:,} more in the search," if study.solve else ""
+        notice(f"Finished {results.done:,} replicates{searches} in {seconds}. The CSV files are in {folder.path}")
     else:
         notice(
             f"Error: {status.error}" if status.error else f"Stopped at {status.done:,} of {status.total:,} replicates."
@@ -113,21 +114,20 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
 
 def _show_summary(results: "Results") -> None:
     from survtui.core.columns import Kind
-    from survtui.present import operating
-    from survtui.present.labels import scenario_name
+    from survtui.present import operating, solutions
+    from survtui.present.labels import name_of
     from survtui.present.overview import Overview
     from survtui.present.selections import most_selected
     from survtui.present.stats import stats_of
 
-    manifest = results.manifest
-    trials = [scenario for scenario in results.scenarios[:_PRINTED_TRIALS] if scenario.layout.of_kind(Kind.STOP)]
+    trials = [each for each in results.scenarios[:_PRINTED_TRIALS] if each.layout.of_kind(Kind.STOP) and each.count]
     for scenario in trials:
-        name = scenario_name(manifest.factors, scenario.info.levels)
+        name = name_of(scenario)
         show(f"{operating.TITLE}: {name}" if name else operating.TITLE)
         show_table(operating.operating_table(scenario))
         show(*([operating.NOTE] if scenario is trials[-1] else []), "")
     for stat in stats_of(results):
-        if stat.is_printed:
+        if stat.is_printed and results.done:
             overview = Overview(results, stat)
             show(f"{stat.title} ({stat.stat})")
             show_table(overview.table(overview.rows[:_PRINTED_SCENARIOS], overview.columns))
@@ -135,13 +135,18 @@ def _show_summary(results: "Results") -> None:
                 show(verdict)
             show(*overview.notes(overview.rows[:_PRINTED_SCENARIOS]), "")
     selections = [
-        [scenario_name(manifest.factors, scenario.info.levels), method, ", ".join(f"{t} {s.est:.0%}" for t, s in terms)]
+        [name_of(scenario), method, ", ".join(f"{t} {s.est:.0%}" for t, s in terms)]
         for scenario in results.scenarios[:20]
         for method, terms in most_selected(scenario, 6).items()
     ]
     if selections:
         show("Most often selected", text.aligned(selections), "")
-    show(*results.footnotes())
+    if solve := results.manifest.solve:
+        show(solutions.title_of(solve))
+        show_table(solutions.solutions_table(results.scenarios[:_PRINTED_SCENARIOS]))
+        show(*([solutions.NOTE] if results.done else []), *results.describe_unsolved(), "")
+    if results.done:
+        show(*results.footnotes())
     if len(results.scenarios) > _PRINTED_SCENARIOS:
         show(f"These are the first {_PRINTED_SCENARIOS} of {len(results.scenarios):,} scenarios. summary.csv has all.")
 

@@ -70,6 +70,11 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     if designs:
         show(design.NOTE)
     size = f"{text.count(len(loaded.scenarios), 'scenario')} x {text.count(loaded.replicates, 'replicate')}"
+    if solve := loaded.solve:
+        low, high = solve.ends
+        show("", f"{solve.setting} will be searched between {low} and {high}.")
+        show(f"The figures above are for the value that is written for it, or for {high} if none is.")
+        size += ", after a search"
     show("", f"{size}: {text.count(preview.fits_of(loaded), 'fit')}")
     show(f"Expected run time: about {text.duration(preview.expected_seconds(loaded, workers))}")
 

@@ -13,6 +13,7 @@ from survtui.study.factors import ESTIMANDS, Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
 from survtui.study.schema import Censoring, Data, EstimandTable, Evaluate, Published
 from survtui.study.settings import Table
+from survtui.study.solve import Solve
 from survtui.study.steps import Steps
 from survtui.study.trial import Trial
 
@@ -21,6 +22,7 @@ _FIXED_SCHEMAS: dict[Key, type[Table]] = {
     ("censoring",): Censoring,
     ("trial",): Trial,
     ("evaluate",): Evaluate,
+    ("solve",): Solve,
     ("published",): Published,
 }
 # The other settings of these tables depend on one key, which names a law or a model.

@@ -9,9 +9,11 @@ from tomlkit.items import InlineTable
 
 from survtui.editing.toml_text import item_of
 from survtui.errors import StudyError
-from survtui.study.factors import Key, entries_of, leaves, split_key
+from survtui.study.factors import ESTIMANDS, Key, entries_of, leaves, split_key
 
 _COMPARE = ("evaluate", "compare")
+_SOLVED = ("solve", "setting")
+_NAMED_BY_SOLVE: dict[Key, Key] = {("methods",): ("solve", "method"), ESTIMANDS: ("solve", "term")}
 
 
 class Draft:
@@ -80,7 +82,7 @@ class Draft:
         return key
 
     def rename(self, key: Key, new: str) -> None:
-        """Rename an entry of a table, also in the factors and comparisons that name it."""
+        """Rename an entry of a table, also in the factors, comparisons and search that name it."""
         table, old = key[:-1], key[-1]
         if self.get(key) is not None:
             self._rename_in_place(table, old, new)
@@ -94,6 +96,11 @@ class Draft:
         pairs = self.get(_COMPARE)
         if table == ("methods",) and isinstance(pairs, list):
             self.put(_COMPARE, [_renamed_pair(pair, old, new) for pair in pairs])
+        solved = split_key(str(self.get(_SOLVED)))
+        if moved(solved) != solved:
+            self.put(_SOLVED, ".".join(moved(solved)))
+        if table in _NAMED_BY_SOLVE and self.get(_NAMED_BY_SOLVE[table]) == old:
+            self.put(_NAMED_BY_SOLVE[table], new)
 
     def _rename_in_place(self, table: Key, old: str, new: str) -> None:
         document = tomlkit.parse(self.text)

@@ -17,8 +17,9 @@ from survtui.errors import InputError
 from survtui.files.examples import EXAMPLES, PREFIX
 from survtui.study import outside
 from survtui.study.catalog import METRICS, MODELS
-from survtui.study.factors import ESTIMANDS, Key
+from survtui.study.factors import ESTIMANDS, UNVARIED, Key, split_key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
+from survtui.study.numbers import number_type_of
 from survtui.study.schema import AUTO, TABLES, EstimandTable, Header
 from survtui.study.settings import Table, choices_of
 from survtui.study.steps import Steps
@@ -27,6 +28,7 @@ SECTIONS = ("Study", "Data", "Covariates", "Time", "Censoring", "Trial", "Method
 _SECTION_OF_TABLE = {name.lower(): name for name in SECTIONS} | {
     "competing": "Time",
     "vary": "Factors",
+    "solve": "Factors",
     "published": "Evaluate",
 }
 _SPECIAL_KINDS: dict[Key, Kind] = {
@@ -103,7 +105,8 @@ def groups_of(draft: Draft, section: str) -> list[Group]:
     if section == "Evaluate":
         return _evaluate_groups(draft)
     if section == "Factors":
-        return [_factor_group(name, entry) for name, entry in draft.factors().items()]
+        factors = [_factor_group(name, entry) for name, entry in draft.factors().items()]
+        return [*factors, Group("Solve for a setting", _fields(draft, ("solve",)))]
     return [Group("", _fields(draft, table))]
 
 
@@ -225,7 +228,7 @@ def _field(draft: Draft, key: Key, info: FieldInfo) -> FormField:
         kind, default = "mapping", "all that it can"
     if key[0] == "methods" and info is Steps.model_fields["propensity"]:
         kind = "toml"
-    if key[0] == "published":
+    if key[0] in ("solve", "published"):
         default = ""  # nothing in it is required while the whole table is left out
     return FormField(key, key[-1], info.description or "", kind, _choices(draft, key, info), default, info)
 
@@ -243,9 +246,29 @@ def _choices(draft: Draft, key: Key, info: FieldInfo) -> dict[str, str]:
         case ("evaluate", "compare"):
             labels = list(draft.table(("methods",)))[:_MOST_METHODS_PAIRED]
             return {pair_text(list(pair)): "" for pair in permutations(labels, 2)}
+        case ("solve", "setting"):
+            return _solvable_settings(draft)
+        case ("solve", "method"):
+            return dict.fromkeys(draft.table(("methods",)), "")
+        case ("solve", "term"):
+            return dict.fromkeys(estimand_names(draft), "")
         case ("data", "file"):
             return {PREFIX + name: example.description for name, example in EXAMPLES.items()}
     return dict.fromkeys(choices_of(info), "")
+
+
+def _solvable_settings(draft: Draft) -> dict[str, str]:
+    """The dotted keys that take one number and are no factor, each with its help."""
+    found: dict[Key, str] = {("parameters", name): "A parameter." for name in draft.table(("parameters",))}
+    tables: list[Key] = [("trial",), ("data",), ("time",), ("censoring",), ("evaluate",)]
+    for entries in (("covariates",), ("competing",), ("methods",), ESTIMANDS):
+        tables += [(*entries, name) for name in draft.table(entries)]
+    for table in filter(draft.get, tables):
+        for schema in schemas_of(draft, table):
+            numeric = {name: info for name, info in schema.model_fields.items() if number_type_of(info)}
+            found |= {(*table, name): info.description or "" for name, info in numeric.items()}
+    refused = {*dict(draft.varied_settings()), *map(split_key, UNVARIED)}
+    return {".".join(key): help for key, help in found.items() if key not in refused}
 
 
 def drop_what_no_longer_applies(draft: Draft, table: Key) -> None:

@@ -3,9 +3,9 @@
 import time
 
 from survtui import limits
-from survtui.core.columns import Layout
+from survtui.engine.describe import layouts_of
+from survtui.engine.solvable import check_ends, check_solved_stat
 from survtui.errors import StudyError
-from survtui.evaluate.evaluators import layout_of
 from survtui.simulate.calibration import check_feasible
 from survtui.simulate.truths import check_estimands
 from survtui.study.consistency import check_every_method_is_scored
@@ -13,15 +13,6 @@ from survtui.study.loading import Study
 from survtui.study.outside_trial import try_outside_models
 
 _CHECK_SECONDS = 0.5  # the workers find the same faults in the scenarios that this leaves
-
-
-def layouts_of(study: Study) -> list[Layout]:
-    """One for each scenario. Those with the same methods share theirs."""
-    known: dict[object, Layout] = {}
-    for scenario in study.scenarios:
-        if scenario.methods not in known:
-            known[scenario.methods] = layout_of(scenario)
-    return [known[scenario.methods] for scenario in study.scenarios]
 
 
 def check_stored_size(study: Study) -> None:
@@ -41,9 +32,11 @@ def check_study(study: Study) -> None:
         with study.blaming(scenario):
             check_feasible(scenario)
             check_estimands(scenario)
+        check_ends(study, scenario)
         if time.monotonic() > deadline:
             break
     for scenario in study.scenarios:
         with study.blaming(scenario):
             check_every_method_is_scored(scenario)
+    check_solved_stat(study)
     try_outside_models(study)

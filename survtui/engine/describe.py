@@ -2,6 +2,7 @@
 
 import hashlib
 import socket
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,9 @@ from typing import Any
 from survtui.core.columns import Layout
 from survtui.core.estimates import CURVE_MEASURES
 from survtui.engine import provenance
-from survtui.engine.checks import layouts_of
+from survtui.evaluate.evaluators import layout_of
 from survtui.results.precision import UNSEEN_VALUES
-from survtui.store.manifest import EstimandInfo, Manifest, ScenarioInfo
+from survtui.store.manifest import EstimandInfo, Manifest, ScenarioInfo, SolveInfo
 from survtui.study.catalog import METRICS, Metric
 from survtui.study.estimand_words import caveats_on, meaning_of
 from survtui.study.loading import Study
@@ -33,7 +34,7 @@ def _test_ratio(scenario: Scenario) -> float | None:
     return scenario.test_rows / (scenario.rows - scenario.test_rows)
 
 
-def _scenario_info(scenario: Scenario, layout: int) -> ScenarioInfo:
+def scenario_info(scenario: Scenario, layout: int) -> ScenarioInfo:
     return ScenarioInfo(
         levels=list(scenario.levels),
         layout=layout,
@@ -54,9 +55,9 @@ def _metric_info(metric: Metric) -> dict[str, Any]:
     return {**traits, "predicts": metric.needs_test_rows}
 
 
-def _estimand_infos(study: Study) -> dict[str, EstimandInfo]:
+def estimand_infos(scenarios: Iterable[Scenario]) -> dict[str, EstimandInfo]:
     found: dict[str, list[tuple[Scenario, WantedTruth]]] = {}
-    for scenario in study.scenarios:
+    for scenario in scenarios:
         for wanted in scenario.estimands:
             found.setdefault(wanted.estimand.name, []).append((scenario, wanted))
     return {
@@ -69,12 +70,28 @@ def _estimand_infos(study: Study) -> dict[str, EstimandInfo]:
     }
 
 
+def _solve_info(study: Study) -> SolveInfo | None:
+    solve = study.solve
+    if not solve:
+        return None
+    return SolveInfo(solve.setting, solve.ends, solve.method, solve.stat, solve.term, solve.target, study.replicates)
+
+
+def layouts_of(study: Study) -> list[Layout]:
+    """One for each scenario. Those with the same methods share theirs."""
+    known: dict[object, Layout] = {}
+    for scenario in study.scenarios:
+        if scenario.methods not in known:
+            known[scenario.methods] = layout_of(scenario)
+    return [known[scenario.methods] for scenario in study.scenarios]
+
+
 def manifest_of(study: Study) -> Manifest:
     places: dict[Layout, int] = {}
     scenarios = []
     for scenario, layout in zip(study.scenarios, layouts_of(study)):
         place = places.setdefault(layout, len(places))
-        scenarios.append(_scenario_info(scenario, place))
+        scenarios.append(scenario_info(scenario, place))
     evaluate = study.scenarios[0].evaluate
     return Manifest(
         name=study.name,
@@ -96,9 +113,10 @@ def manifest_of(study: Study) -> Manifest:
             for method in scenario.methods
         },
         metrics={name: _metric_info(METRICS[name]) for name in evaluate.metrics},
-        estimands=_estimand_infos(study),
+        estimands=estimand_infos(study.scenarios),
         compare=evaluate.compare,
         published=study.published.model_dump() if study.published else None,
         layouts=list(places),
         scenarios=scenarios,
+        solve=_solve_info(study),
     )

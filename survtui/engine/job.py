@@ -13,6 +13,7 @@ from survtui.study.loading import Study, parse_study
 from survtui.study.source import DataSource
 
 _KEPT_SCENARIOS = 64
+_SEEDS = 2**63  # a study's seed is below this, so no probe shares data with another or with any study
 
 
 class Batch(NamedTuple):
@@ -20,6 +21,8 @@ class Batch(NamedTuple):
     start: int
     size: int
     calibration: Calibration | None  # None until some worker has solved it
+    value: float | None = None  # of the setting that is solved for
+    probe: int = 0  # of the scenario's search, counting from 1; 0 for its own replicates
 
 
 class Done(NamedTuple):
@@ -52,7 +55,7 @@ class Pool(Protocol):
 class Job:
     study: Study
     backwards: bool = False
-    _replicators: dict[int, Any] = field(default_factory=dict)
+    _replicators: dict[tuple[int, int], Any] = field(default_factory=dict)
 
     def parcel(self) -> dict[str, Any]:
         """Plain data, from which any worker can make the same job."""
@@ -75,18 +78,25 @@ class Job:
         return cls(study)
 
     def run(self, batch: Batch) -> Done:
-        from survtui.engine.replicate import Replicator  # only workers pay for importing Numba
-
-        replicator = self._replicators.get(batch.scenario)
-        if replicator is None:
-            scenario = self.study.scenarios[batch.scenario]
-            with self.study.blaming(scenario):
-                calibration = batch.calibration or calibrate_with_truths(scenario)
-            replicator = Replicator(scenario, self.study.seed, calibration, self.backwards)
-            if len(self._replicators) >= _KEPT_SCENARIOS:
-                self._replicators.popitem()  # scenarios come in turn, so the oldest are the next to be needed
-            self._replicators[batch.scenario] = replicator
+        replicator = self._replicator_of(batch)
         started = time.perf_counter()
-        with self.study.blaming(replicator.scenario):
+        with self.study.blaming(replicator.scenario, batch.value):
             block = replicator.run(batch.start, batch.size)
         return Done(batch, block, time.perf_counter() - started)
+
+    def _replicator_of(self, batch: Batch) -> Any:
+        from survtui.engine.replicate import Replicator  # only workers pay for importing Numba
+
+        key = batch.scenario, batch.probe
+        if key in self._replicators:
+            return self._replicators[key]
+        scenario = self.study.scenario_at(batch.scenario + 1, batch.value)
+        with self.study.blaming(scenario, batch.value):
+            calibration = batch.calibration or calibrate_with_truths(scenario)
+        if len(self._replicators) >= _KEPT_SCENARIOS:
+            # Scenarios come in turn, so the oldest are the next to be needed. A probe is soon over.
+            oldest_probe = next((kept for kept in self._replicators if kept[1]), None)
+            del self._replicators[oldest_probe or next(reversed(self._replicators))]
+        seed = self.study.seed + batch.probe * _SEEDS
+        self._replicators[key] = Replicator(scenario, seed, calibration, self.backwards)
+        return self._replicators[key]

@@ -8,6 +8,7 @@ import numpy as np
 
 from survtui.core.calibration import Calibration
 from survtui.engine.local_pool import available_cores
+from survtui.engine.search import expected_replicates
 from survtui.errors import InputError
 from survtui.present.design import LookFacts
 from survtui.simulate import sources
@@ -40,9 +41,9 @@ def _calibrated(study: Study, scenario: Scenario) -> Calibration:
         return calibrate(scenario)
 
 
-def source_of(study: Study, number: int) -> Source:
-    """The data of the scenario with this number."""
-    scenario = study.scenario(number)
+def source_of(study: Study, number: int, value: float | None = None) -> Source:
+    """The data of the scenario with this number, at this value of the setting that is solved for."""
+    scenario = study.scenario_at(number, value)
     return sources.source_of(scenario, study.seed, _calibrated(study, scenario))
 
 
@@ -98,8 +99,15 @@ def _look_facts(scenario: Scenario, samples: Samples) -> list[LookFacts]:
     return facts
 
 
+def _replicates_of(study: Study) -> int:
+    """For each scenario, with those that a search usually takes."""
+    if study.solve:
+        return study.replicates + expected_replicates(study.replicates)
+    return study.replicates
+
+
 def fits_of(study: Study) -> int:
-    return study.replicates * sum(len(scenario.methods) * (scenario.folds or 1) for scenario in study.scenarios)
+    return _replicates_of(study) * sum(len(scenario.methods) * (scenario.folds or 1) for scenario in study.scenarios)
 
 
 def expected_seconds(study: Study, workers: int | None = None) -> float:
@@ -120,5 +128,5 @@ def expected_seconds(study: Study, workers: int | None = None) -> float:
         costs.append((time.perf_counter() - started) / count)
         if time.perf_counter() > deadline:
             break
-    replicates = total * study.replicates
+    replicates = total * _replicates_of(study)
     return _START_SECONDS + float(np.mean(costs)) * replicates / min(workers or available_cores(), replicates)

@@ -6,15 +6,27 @@ from survtui import paths
 from survtui.engine import preview
 from survtui.engine.replicate import Replicator
 from survtui.engine.setup import require_same_data, study_of
+from survtui.errors import InputError
 from survtui.present import sample_table
 from survtui.store.folder import RunFolder
+from survtui.store.searches import read_searches
+
+
+def _solved_value(folder: RunFolder, scenario: int) -> float:
+    searches = read_searches(folder, folder.read_manifest())
+    solution = searches[scenario - 1].solution if searches else None
+    if solution is None:
+        raise InputError(f"scenario {scenario} has no replicates until its search has ended")
+    if solution.value is None:
+        raise InputError(f"scenario {scenario} has no replicates, because it has no solution")
+    return solution.value
 
 
 def replicator_of(path: Path, scenario: int) -> Replicator:
     folder = RunFolder(path)
     study = study_of(folder)
     require_same_data(folder, study)
-    source = preview.source_of(study, scenario)
+    source = preview.source_of(study, scenario, _solved_value(folder, scenario) if study.solve else None)
     return Replicator(source.scenario, study.seed, source.calibration)
 
 

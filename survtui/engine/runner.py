@@ -12,7 +12,8 @@ from datetime import datetime
 from survtui.engine import setup
 from survtui.engine.job import Done, Job, Pool
 from survtui.engine.local_pool import LocalPool
-from survtui.engine.schedule import Schedule
+from survtui.engine.schedule import Schedule, Task
+from survtui.engine.solver import Solver
 from survtui.errors import SurvtuiError, explain
 from survtui.results import csv_files
 from survtui.results.run import Results
@@ -48,6 +49,7 @@ class Runner:
         self._signalled, self._saved_at, self._started = False, 0.0, time.monotonic()
         self._progress: deque[tuple[float, int]] = deque(maxlen=_RATE_WINDOW)
         self._pool: Pool | None = None
+        self._solver: Solver | None = None
 
     def run(self) -> tuple[Results, Status]:
         """Compute what is missing. A fault ends up in the status, with what was done kept."""
@@ -56,7 +58,7 @@ class Runner:
                 signal.signal(number, lambda *_: setattr(self, "_signalled", True))
         with self._folder.locked():
             self._results, self._writer = Results(self._folder), ChunkWriter(self._folder)
-            if self._results.done < self._results.total:
+            if self._results.is_unfinished:
                 setup.require_resumable(self._folder, self._study)
             status = self._status = Status(RUNNING, "starting", sittings=self._folder.status().sittings)
             self._done_before = self._saved = self._results.done
@@ -83,7 +85,7 @@ class Runner:
         self._clear_up()
         self._save()
         try:
-            if self._results.done < self._results.total:
+            if self._results.is_unfinished:
                 self._compute()
         finally:
             if self._pool:
@@ -105,6 +107,11 @@ class Runner:
 
     def _compute(self) -> None:
         job, schedule, pending = Job(self._study), Schedule(self._results), 0
+        if self._study.solve:
+            self._solver = Solver(self._study, self._results, schedule)
+        else:
+            for scenario in self._results.scenarios:
+                schedule.add(Task(scenario))
         if self._scheduler:
             from survtui.engine.dask_pool import DaskPool
 
@@ -126,14 +133,20 @@ class Runner:
                 else:
                     block = schedule.retry(outcome)
                 if block:
-                    self._results.add([block])
-                    self._writer.add(block)
+                    self._keep(block, outcome.batch.probe)
                     if is_first:  # someone is waiting for the first numbers
                         self._saved_at, is_first = time.monotonic() - _SAVE_SECONDS + 0.05, False
                         self._progress.clear()
             self._status.activity = pool.activity or ("starting" if is_first else "")
             self._status.workers = pool.workers()
             self._tick()
+
+    def _keep(self, block: Block, probe: int) -> None:
+        if self._solver and probe:
+            self._solver.add(probe, block)
+        else:
+            self._results.add([block])
+            self._writer.add(block)
 
     def _tick(self) -> None:
         if self._signalled or (self._parent and os.getppid() != self._parent):
@@ -144,6 +157,8 @@ class Runner:
             self._save()
 
     def _save_chunk(self) -> None:
+        if self._solver:
+            self._solver.save()
         self._writer.save()
         self._saved = self._results.done  # the status never claims more than is on the disk
 
@@ -155,9 +170,10 @@ class Runner:
     def _publish(self) -> None:
         status, now = self._status, time.monotonic()
         done = self._saved
-        if done != status.done or status.activity:
-            if status.activity:
-                self._progress.clear()  # time spent compiling says nothing about the time left
+        status.searched = self._solver.replicates if self._solver and self._results.searching else 0
+        if done != status.done or status.activity or status.searched:
+            if status.activity or status.searched:
+                self._progress.clear()  # time spent compiling or searching says nothing about the time left
             self._progress.append((now, done))
             since, done_then = self._progress[0]
             status.rate = max(0, done - done_then) / (now - since) if now > since else 0

@@ -30,7 +30,7 @@ def prepare_run(study: Study, out: str | Path | None = None) -> RunFolder:
         folder.path.mkdir(parents=True, exist_ok=True)
         _require_empty_or_run(folder)
         with folder.locked():
-            if folder.chunk_names() or folder.recorded_replicates():
+            if folder.chunk_names() or folder.recorded_replicates() or folder.search_file.exists():
                 if folder.read_manifest().identity != manifest.identity:
                     raise InputError(f"{folder.path} holds a different study, seed or data file. Choose another folder")
                 require_resumable(folder, study)

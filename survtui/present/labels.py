@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from survtui.results.scenario import ScenarioResults
+
 
 def level_text(level: object) -> str:
     if isinstance(level, float):
@@ -11,3 +13,21 @@ def level_text(level: object) -> str:
 
 def scenario_name(factors: Iterable[str], levels: Iterable[object]) -> str:
     return ", ".join(f"{factor} = {level_text(level)}" for factor, level in zip(factors, levels))
+
+
+def solved_text(scenario: ScenarioResults) -> str:
+    """The scenario's value of the setting that is solved for."""
+    if scenario.search.solution is None:
+        return "not yet"
+    if scenario.solved_value is None:
+        return "none"
+    return level_text(scenario.solved_value)
+
+
+def name_of(scenario: ScenarioResults) -> str:
+    """Its levels, and the solved value that its results belong to."""
+    factors, levels = list(scenario.manifest.factors), list(scenario.info.levels)
+    if scenario.manifest.solve and scenario.solved_value is not None:
+        factors.append(scenario.manifest.solve.setting)
+        levels.append(scenario.solved_value)
+    return scenario_name(factors, levels)

@@ -14,7 +14,7 @@ _SIDES = {"two": "two-sided", "benefit": "one-sided, for benefit,", "harm": "one
 
 def notes_on(manifest: Manifest, stat: Stat, columns: list[Column], rows: list[ScenarioGroup]) -> Iterator[str]:
     """Short sentences about these rows of the table."""
-    infos = [scenario.info for row in rows for scenario in row.scenarios]
+    infos = [scenario.info for row in rows for scenario in row.scenarios if scenario.count or not manifest.solve]
     if stat.kind is Kind.MEASURE:
         yield from _on_estimand(manifest, stat, infos)
     else:
@@ -31,7 +31,7 @@ def _span(values: Iterable[float], form: str) -> str:
 
 
 def _on_estimand(manifest: Manifest, stat: Stat, infos: list[ScenarioInfo]) -> Iterator[str]:
-    if stat.has_truth(manifest):
+    if stat.has_truth(manifest) and infos:
         is_typed = {stat.term in info.true for info in infos}
         origin = "typed in some scenarios"
         if len(is_typed) == 1:

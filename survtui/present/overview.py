@@ -9,7 +9,7 @@ from survtui import text
 from survtui.core.columns import Column, Kind
 from survtui.evaluate.best import Ranking
 from survtui.present import verdicts
-from survtui.present.labels import level_text
+from survtui.present.labels import level_text, solved_text
 from survtui.present.notes import notes_on
 from survtui.present.published import Published
 from survtui.present.stats import Stat, all_columns
@@ -97,8 +97,19 @@ class Overview:
         is_estimate = "value" in row.scenarios[0].estimate_fields(column.method, column.term)
         return f" ({share:.3f} {'wrong way' if is_estimate else 'for harm'})"
 
+    def solved_headings(self) -> list[str]:
+        """Of the setting that is solved for, which follows a row's levels."""
+        solve = self.results.manifest.solve
+        return [solve.setting] if solve else []
+
+    def solved(self, row: ScenarioGroup) -> list[str]:
+        if not self.solved_headings():
+            return []
+        values = set(map(solved_text, row.scenarios))
+        return ["varies"] if len(values) > 1 else list(values)
+
     def context_headings(self) -> list[str]:
-        """Of what stands between a row's levels and its figures."""
+        """Of what stands just before a row's figures."""
         if self.stat.is_timed:
             return ["horizon"]
         if self.stat.has_truth(self.results.manifest):
@@ -115,7 +126,7 @@ class Overview:
 
     def table(self, rows: list[ScenarioGroup], columns: list[Column]) -> list[list[str]]:
         """Headings, then one list of texts for each row, with the count of failures after their mark."""
-        headings = [*self.factors, *self.context_headings()]
+        headings = [*self.factors, *self.solved_headings(), *self.context_headings()]
         for column in columns:
             headings.append(self.heading(column))
             if column in self.published:
@@ -123,7 +134,7 @@ class Overview:
         return [headings, *(self._cells(row, columns) for row in rows)]
 
     def _cells(self, row: ScenarioGroup, columns: list[Column]) -> list[str]:
-        cells = [*map(level_text, row.levels), *self.context(row)]
+        cells = [*map(level_text, row.levels), *self.solved(row), *self.context(row)]
         for column in columns:
             figure, cell = self.cell_text(row, column), self.cell(row, column)
             if cell and cell.n_failed:

@@ -8,7 +8,7 @@ import numpy as np
 
 from survtui.arrays import Z_95, Array
 from survtui.core.stops import REJECTED
-from survtui.present.labels import level_text, scenario_name
+from survtui.present.labels import level_text, name_of, scenario_name
 from survtui.present.overview import Overview
 from survtui.results import summary
 from survtui.results.scenario import ScenarioResults
@@ -86,8 +86,7 @@ def power_by_look(scenario: ScenarioResults) -> Plot:
         count = max(1, len(stops.look))
         shares = np.array([np.sum((stops.decision == REJECTED) & (stops.look <= look)) / count for look in looks])
         lines.append(Line(f"{method}, {term}", looks, shares, Z_95 * np.sqrt(shares * (1 - shares) / count)))
-    name = scenario_name(scenario.manifest.factors, scenario.info.levels)
-    return Plot(name, lines, "look", {look: f"{look:g}" for look in looks.tolist()})
+    return Plot(name_of(scenario), lines, "look", {look: f"{look:g}" for look in looks.tolist()})
 
 
 def zip_plot(scenario: ScenarioResults, method: str, term: str, most: int) -> Plot | None:

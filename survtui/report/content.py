@@ -1,18 +1,20 @@
 """What a report says. It holds summaries only, never a row of data."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from survtui import text
 from survtui.engine.setup import require_unchanged, study_of
 from survtui.errors import SurvtuiError
 from survtui.present import plots
-from survtui.present.labels import scenario_name
+from survtui.present.labels import name_of
 from survtui.present.overview import Overview
 from survtui.present.selections import most_selected
 from survtui.present.stats import Stat, stats_of
 from survtui.report import figures
 from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
 from survtui.report.methods import methods_section
+from survtui.report.solutions import solutions_section
 from survtui.report.trial import operating_section
 from survtui.results.run import Results
 
@@ -24,15 +26,16 @@ _MOST_COLUMNS = 5  # besides the factors, so that a table fits a page
 def report_parts(results: Results) -> Iterator[Part]:
     manifest = results.manifest
     yield Heading(1, manifest.title or manifest.name)
-    if results.done < results.total:
+    if results.is_unfinished:
         yield Paragraph(f"This run is unfinished: it has {results.done:,} of {results.total:,} replicates.")
     yield from _methods(results)
 
     yield Heading(2, "Results")
     yield Paragraph(" ".join(results.footnotes()))
+    yield from solutions_section(results)
     yield from operating_section(results)
     for stat in stats_of(results):
-        if not stat.is_of_stops:
+        if not stat.is_of_stops and results.total:
             yield from _stat(results, stat)
     yield from _zip_plots(results)
     yield from _selections(results)
@@ -55,7 +58,8 @@ def _methods(results: Results) -> Iterator[Part]:
         yield Paragraph(f"The methods cannot be described here: {error}.")
         return
     require_unchanged(results.folder, study, "a report would not describe what ran")
-    yield from methods_section(study, results)
+    solved = tuple(study.scenario_at(each.index + 1, each.solved_value) for each in results.scenarios)
+    yield from methods_section(replace(study, scenarios=solved), results)
 
 
 def _stat(results: Results, stat: Stat) -> Iterator[Part]:
@@ -81,6 +85,8 @@ def _stat(results: Results, stat: Stat) -> Iterator[Part]:
 
 def _figures(overview: Overview) -> Iterator[Part]:
     title, bars = overview.stat.title, f"Bars are ± 1.96 {overview.error_name}."
+    if solve := overview.results.manifest.solve:
+        bars += f" Each scenario is at its own solved {solve.setting}."
     if not overview.factors:
         yield Figure(
             f"{title}, by method. {bars}", figures.panels([plots.by_method(overview, overview.rows[0])], title)
@@ -114,7 +120,7 @@ def _zip_plots(results: Results) -> Iterator[Part]:
             if drawn and len(drawn) + len(row) > _MOST_PANELS:
                 break
             for plot in row:
-                plot.title = f"{scenario_name(results.manifest.factors, scenario.info.levels)}\n{plot.title}".strip()
+                plot.title = f"{name_of(scenario)}\n{plot.title}".strip()
             drawn, across = drawn + row, max(across, len(row))
         if drawn:
             yield Heading(3, f"Confidence intervals for {term}")
@@ -124,7 +130,7 @@ def _zip_plots(results: Results) -> Iterator[Part]:
 
 def _selections(results: Results) -> Iterator[Part]:
     drawn = {
-        f"{scenario_name(results.manifest.factors, scenario.info.levels)}\n{method}".strip(): terms
+        f"{name_of(scenario)}\n{method}".strip(): terms
         for scenario in results.scenarios[:_MOST_PANELS]
         for method, terms in most_selected(scenario, 10).items()
     }

@@ -47,6 +47,9 @@ def _legend(figure: Figure, handles: list[Any], names: list[str]) -> None:
 def panels(drawn: list[Plot], y_label: str) -> Figure:
     figure, axes = _grid(len(drawn), 3, sharey="row")
     for plot, axis in zip(drawn, axes):
+        series = [line for line in plot.lines if not line.is_guide]
+        for guide in [line for line in plot.lines if line.is_guide]:
+            axis.plot(guide.x, guide.y, color="black", lw=0.6, linestyle="--")
         handles = [
             axis.errorbar(
                 line.x,
@@ -59,14 +62,14 @@ def panels(drawn: list[Plot], y_label: str) -> Figure:
                 lw=1,
                 capsize=2,
             )
-            for line, colour, marker, dash in zip(plot.lines, cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES))
+            for line, colour, marker, dash in zip(series, cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES))
         ]
         axis.set(title=plot.title.replace(", ", "\n"), xlabel=plot.x_label)
-        if len(plot.x_ticks) <= 10:
+        if 0 < len(plot.x_ticks) <= 10:
             axis.set_xticks(list(plot.x_ticks), list(plot.x_ticks.values()))
         axis.margins(x=0.08)
     if drawn[0].x_label:
-        _legend(figure, handles, [line.name for line in drawn[0].lines])
+        _legend(figure, handles, [line.name for line in drawn[0].lines if not line.is_guide])
     figure.supylabel(y_label, fontsize=8.5)
     return figure
 

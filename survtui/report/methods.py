@@ -7,6 +7,7 @@ from survtui.engine import provenance
 from survtui.evaluate.measures import MEASURES
 from survtui.present.labels import level_text
 from survtui.report.document import Bullets, Heading, Paragraph, Part
+from survtui.report.solutions import search_section
 from survtui.report.trial import design_section
 from survtui.results.run import Results
 from survtui.study.catalog import METRICS, Output
@@ -27,6 +28,9 @@ _EFFECTS = {
 def methods_section(study: Study, results: Results) -> Iterator[Part]:
     first = study.scenarios[0]
     varied = {key for factor in study.factors for key in factor.varied_keys()}
+    solved_values = {scenario.solved_value for scenario in results.scenarios}
+    if study.solve and (len(solved_values) > 1 or None in solved_values):
+        varied.add(study.solve.key)
     yield Heading(2, "Methods")
     yield Heading(3, "Aims")
     yield Paragraph(study.description or f"To assess {text.listing(results.manifest.methods, 100)}.")
@@ -46,7 +50,8 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
         yield Paragraph("The scenarios are all combinations of these factors.")
         yield Bullets(_factors(study))
 
-    yield from design_section(study)
+    yield from search_section(results)
+    yield from design_section(study, results)
     yield Heading(3, "Estimands")
     if tested := dict.fromkeys(method.term_names[0] for method in first.methods if Output.TEST in method.model.outputs):
         yield Paragraph(f"The tests are of no difference in survival by {text.listing(tested)}.")

@@ -6,7 +6,7 @@ from survtui import text
 from survtui.core.columns import Kind
 from survtui.engine.preview import scenario_facts
 from survtui.present import design, operating, plots
-from survtui.present.labels import scenario_name
+from survtui.present.labels import name_of
 from survtui.report import figures
 from survtui.report.document import Figure, Heading, Paragraph, Part, Table
 from survtui.results.run import Results
@@ -23,14 +23,16 @@ _SPENDING = {
 _SIDES = {"two": "two-sided", "benefit": "one-sided for benefit,", "harm": "one-sided for harm,"}
 
 
-def design_section(study: Study) -> Iterator[Part]:
+def design_section(study: Study, results: Results) -> Iterator[Part]:
     trials = [scenario for scenario in study.scenarios if scenario.trial]
+    if study.solve:
+        trials = [scenario for scenario in trials if results.scenarios[scenario.number - 1].solved_value is not None]
     if not trials:
         return
     yield Heading(3, "Trial design")
-    factors, said = [factor.column for factor in study.factors], None
+    said = None
     for scenario in trials[:_MOST_SCENARIOS]:
-        name, words = scenario_name(factors, scenario.levels), _in_words(scenario)
+        name, words = name_of(results.scenarios[scenario.number - 1]), _in_words(scenario)
         if words != said:
             yield Paragraph(words if said is None else f"With {name}: {words}")
             said = words
@@ -86,7 +88,7 @@ def operating_section(results: Results) -> Iterator[Part]:
         return
     yield Heading(3, operating.TITLE)
     for scenario in trials[:_MOST_SCENARIOS]:
-        name = scenario_name(results.manifest.factors, scenario.info.levels)
+        name = name_of(scenario)
         yield Table(f"With {name}." if name else f"{operating.TITLE}.", operating.operating_table(scenario))
     yield Paragraph(operating.NOTE + _only_the_first(len(trials)))
     curves = [plots.power_by_look(scenario) for scenario in trials[:_MOST_SCENARIOS] if scenario.info.analyses > 1]

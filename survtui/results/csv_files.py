@@ -95,6 +95,8 @@ def write_all(scenarios: Scenarios, folder: Path, between_pieces: Callable[[], N
     for name, table in TABLES.items():
         if name == "estimates" and not has_estimates:
             continue
+        if name == "solutions" and not scenarios[0].manifest.solve:
+            continue
         path = folder / f"{name}.csv"
         with AtomicFile(path, mode=scenarios[0].manifest.file_mode, durable=False) as file:
             for piece in as_csv(table(scenarios)):

@@ -13,10 +13,13 @@ from survtui.results.scenario import ScenarioResults
 from survtui.results.tables import TABLES
 from survtui.store import chunks
 from survtui.store.folder import RunFolder
-from survtui.text import listing
+from survtui.store.searches import read_searches
+from survtui.text import count, listing
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_MOST_PROBLEMS = 20
 
 
 class Results:
@@ -43,8 +46,7 @@ class Results:
 
     def _new_chunks(self) -> Iterable[list[chunks.Block]]:
         names = self.folder.chunk_names()
-        if self._has_changed(self.folder.manifest_file):
-            self.manifest.replicates = self.folder.read_manifest().replicates
+        self._refresh_plans()
         for name in names:
             path = self.folder.chunk_folder / name
             if name in self._full_chunks or not name.endswith(".chunk"):
@@ -59,6 +61,17 @@ class Results:
             if chunks.is_full(blocks):
                 self._full_chunks.add(name)
             yield blocks
+
+    def _refresh_plans(self) -> None:
+        """In the reverse of the order in which a runner writes them."""
+        if self.manifest.solve and self.folder.search_file.exists() and self._has_changed(self.folder.search_file):
+            for scenario, search in zip(self.scenarios, read_searches(self.folder, self.manifest)):
+                scenario.search = search
+        if self._has_changed(self.folder.manifest_file):
+            manifest, now = self.manifest, self.folder.read_manifest()
+            manifest.replicates, manifest.scenarios, manifest.estimands = now.replicates, now.scenarios, now.estimands
+            for scenario, info in zip(self.scenarios, now.scenarios):
+                scenario.info = info
 
     def add(self, blocks: Iterable[chunks.Block]) -> None:
         for block in blocks:
@@ -79,6 +92,22 @@ class Results:
     @property
     def total(self) -> int:
         return sum(scenario.target for scenario in self.scenarios)
+
+    @property
+    def searching(self) -> int:
+        """How many scenarios' searches have not ended."""
+        if not self.manifest.solve:
+            return 0
+        return sum(scenario.search.solution is None for scenario in self.scenarios)
+
+    @property
+    def searched(self) -> int:
+        """The replicates behind the searches' readings."""
+        return sum(reading.replicates for scenario in self.scenarios for reading in scenario.search.readings.values())
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.done < self.total or self.searching > 0
 
     @property
     def resamples_real_data(self) -> bool:
@@ -112,9 +141,21 @@ class Results:
         notices = [f"{path} is damaged and left out. Resuming the run recomputes it." for path in self.damaged]
         if loss := self.describe_loss():
             notices.append(f"{loss}.")
-        if self.done < self.total:
-            notices.append(f"The run is unfinished: {self.done:,} of {self.total:,} replicates.")
-        return notices
+        if self.is_unfinished:
+            searches = f", and {count(self.searching, 'scenario')} still to solve" if self.searching else ""
+            notices.append(f"The run is unfinished: {self.done:,} of {self.total:,} replicates{searches}.")
+        return notices + self.describe_unsolved()
+
+    def describe_unsolved(self) -> list[str]:
+        """Why each of the first scenarios without a solution has none."""
+        problems = [
+            f"Scenario {scenario.index + 1} has no solution: {scenario.search.solution.problem}."
+            for scenario in self.scenarios
+            if scenario.search.solution and scenario.solved_value is None
+        ]
+        if len(problems) > _MOST_PROBLEMS:
+            problems[_MOST_PROBLEMS:] = [f"Of the other scenarios, {len(problems) - _MOST_PROBLEMS:,} also have none."]
+        return problems
 
     def describe_failures(self) -> str:
         causes = self.failures().most_common()
@@ -146,7 +187,7 @@ class Results:
     def _frame(self, name: str) -> "pd.DataFrame":
         from survtui.results.frames import as_frame
 
-        text_columns = {"method", "versus", "term", "stat", "metric", "status", "message"}
+        text_columns = {"method", "versus", "term", "stat", "metric", "status", "message", "setting"}
         for info in self.manifest.scenarios:
             text_columns.update(
                 name for name, level in zip(self.manifest.factors, info.levels) if isinstance(level, str)
@@ -165,3 +206,8 @@ class Results:
     def estimates(self) -> "pd.DataFrame":
         """Empty if the study estimates nothing."""
         return self._frame("estimates")
+
+    @property
+    def solutions(self) -> "pd.DataFrame":
+        """Empty unless the study has a solve table."""
+        return self._frame("solutions")

@@ -12,6 +12,7 @@ from survtui.core.stops import Stops
 from survtui.results.precision import PrecisionRule
 from survtui.store.chunks import Block
 from survtui.store.manifest import Manifest
+from survtui.store.searches import SearchRecord
 
 OK = ("ok", "")
 
@@ -23,6 +24,7 @@ class ScenarioResults:
         self.manifest, self.index, self.info = manifest, index, manifest.scenarios[index]
         self.layout = manifest.layouts[self.info.layout]
         self.calibration: Calibration | None = None
+        self.search = SearchRecord()  # which stays empty unless the study solves for a setting
         self.reasons: dict[tuple[str, str], int] = {OK: 0}
         self._done = np.zeros(0, bool)
         self._values = np.empty((0, self.info.folds, len(self.layout.columns)))
@@ -35,11 +37,18 @@ class ScenarioResults:
     @property
     def target(self) -> int:
         """How many replicates the scenario is to have."""
+        if self.search.solution and self.solved_value is None:
+            return 0
         return self._precise_at or self.manifest.replicates
 
     @property
     def count(self) -> int:
         return self._precise_at or self._count
+
+    @property
+    def solved_value(self) -> float | None:
+        """Of the setting that is solved for. The replicates are those at this value."""
+        return self.search.solution.value if self.search.solution else None
 
     @property
     def horizon(self) -> float | None:

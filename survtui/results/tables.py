@@ -8,9 +8,11 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.core.columns import CENSORED, LABELS, Column
 from survtui.core.estimates import Estimate
+from survtui.core.readings import SOLUTION_HEADINGS, Solution
 from survtui.core.stops import Stops
 from survtui.results import summary
 from survtui.results.scenario import OK, ScenarioResults
+from survtui.results.solved_stat import achieved
 
 Scenarios = Sequence[ScenarioResults]
 _ROWS_AT_ONCE = 50_000
@@ -137,9 +139,20 @@ def scenarios_table(scenarios: Scenarios) -> Table:
     return _table(scenarios, ["replicates", "censored", "solved_time", "horizon"], pieces)
 
 
+def solutions_table(scenarios: Scenarios) -> Table:
+    def pieces(results: ScenarioResults) -> Iterator[Piece]:
+        if results.manifest.solve:
+            value, lower, upper, _ = results.search.solution or Solution(None)
+            found = achieved(results)
+            yield Piece([[results.manifest.solve.setting, value, lower, upper, found.est, found.mcse]])
+
+    return _table(scenarios, list(SOLUTION_HEADINGS), pieces)
+
+
 TABLES = {
     "summary": summary_table,
     "replicates": replicates_table,
     "estimates": estimates_table,
     "scenarios": scenarios_table,
+    "solutions": solutions_table,
 }

@@ -41,6 +41,7 @@ class Status:
     updated: float = 0.0
     done: int = 0
     total: int = 0
+    searched: int = 0  # replicates that the searches have spent, while any goes on
     workers: int = 0
     rate: float = 0.0
     error: str = ""
@@ -49,6 +50,8 @@ class Status:
     sittings: list[dict[str, Any]] = field(default_factory=list)  # host, start, seconds and work of each runner
 
     def describe_pace(self) -> str:
+        if self.searched and not self.activity:
+            return f"searching, {self.searched:,} spent"
         left = f", {text.duration((self.total - self.done) / self.rate)} left" if self.rate else ""
         return self.activity or text.count(self.workers, "worker") + left
 
@@ -60,6 +63,7 @@ class RunFolder:
         self.study_file = self.path / "study.toml"
         self.name_file = self.path / "name.txt"
         self.status_file = self.path / "status.json"
+        self.search_file = self.path / "search.json"
         self.lock_file = self.path / "runner.lock"
         self.stop_file = self.path / "stop"
         self.log_file = self.path / "runner.log"

@@ -31,6 +31,21 @@ class EstimandInfo(NamedTuple):
     is_log_ratio: bool
 
 
+class SolveInfo(NamedTuple):
+    setting: str
+    between: list[float]
+    method: str
+    stat: str
+    term: str | None
+    target: float
+    replicates: int  # the study's when the run began, so that extending the run moves no solution
+
+    @property
+    def subject(self) -> str:
+        """The stat in words."""
+        return f"{self.method}'s {self.stat}" + (f" for {self.term}" if self.term else "")
+
+
 @dataclass
 class Manifest:
     name: str
@@ -53,6 +68,7 @@ class Manifest:
     published: dict[str, Any] | None
     layouts: list[Layout] = field(repr=False)
     scenarios: list[ScenarioInfo] = field(repr=False)
+    solve: SolveInfo | None = None
     format: int = FORMAT
 
     @property
@@ -64,7 +80,8 @@ class Manifest:
         """One line for each key, which is readable and stays small with many scenarios."""
         layouts = [{"columns": layout.columns, "selections": layout.selections} for layout in self.layouts]
         scenarios = [scenario._asdict() for scenario in self.scenarios]
-        content = {"format": self.format, **vars(self), "layouts": layouts, "scenarios": scenarios}
+        solve = self.solve and self.solve._asdict()
+        content = {"format": self.format, **vars(self), "layouts": layouts, "scenarios": scenarios, "solve": solve}
         return "{\n" + ",\n".join(f' "{key}": {json.dumps(value)}' for key, value in content.items()) + "\n}\n"
 
     @classmethod
@@ -80,4 +97,5 @@ class Manifest:
         ]
         scenarios = [ScenarioInfo(**scenario) for scenario in content["scenarios"]]
         estimands = {name: EstimandInfo(*info) for name, info in content["estimands"].items()}
-        return cls(**{**content, "layouts": layouts, "scenarios": scenarios, "estimands": estimands})
+        solve = SolveInfo(**content["solve"]) if content.get("solve") else None
+        return cls(**{**content, "layouts": layouts, "scenarios": scenarios, "estimands": estimands, "solve": solve})

@@ -14,8 +14,8 @@ from survtui.errors import InputError
 from survtui.store.folder import RunFolder, Status
 
 _OWN_FILES = re.compile(
-    r"run\.json|status\.json|study\.toml|name\.txt|runner\.(lock|log)|stop"
-    r"|(summary|replicates|estimates|scenarios)\.csv|\..*\.tmp"
+    r"run\.json|(status|search)\.json|study\.toml|name\.txt|runner\.(lock|log)|stop"
+    r"|(summary|replicates|estimates|scenarios|solutions)\.csv|\..*\.tmp"
 )
 
 

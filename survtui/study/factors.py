@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from survtui import limits
@@ -34,6 +35,10 @@ class Factor:
     def column(self) -> str:
         """Its heading in results."""
         return self.name.replace(".", "_")
+
+    @cached_property
+    def changes_at(self) -> dict[str | float, dict[Key, Any]]:
+        return dict(zip(self.levels, self.changes))
 
     def varied_keys(self) -> set[Key]:
         return {key for change in self.changes for key in change}

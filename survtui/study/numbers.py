@@ -45,6 +45,14 @@ def _kinds_in(annotation: Any) -> set[Any]:
     return {kind for part in parts for kind in _kinds_in(part)}
 
 
+def number_type_of(field: FieldInfo) -> type | None:
+    """float or int, or None unless the setting takes one number."""
+    kinds = _kinds_in(field.annotation)
+    if is_list(field) or str in kinds:
+        return None
+    return next((kind for kind in (float, int) if kind in kinds), None)
+
+
 def takes_expression(field: FieldInfo, value: object) -> bool:
     """Whether this value, or entry of a list, is an expression that stands for a number."""
     if not isinstance(value, str) or value.strip().lower() in choices_of(field):

@@ -11,7 +11,7 @@ from survtui.study.settings import REQUIRED, Expression, Table, setting
 FORMAT = 1
 AUTO = "auto"
 SCENARIO_TABLES = ("parameters", "data", "covariates", "time", "competing", "censoring", "trial", "methods", "evaluate")
-TABLES = (*SCENARIO_TABLES, "vary", "published")
+TABLES = (*SCENARIO_TABLES, "vary", "solve", "published")
 
 
 class Header(Table):
