@@ -5,6 +5,7 @@ from pathlib import Path
 
 from survtui import text
 from survtui.engine import inspection, preview, recreate
+from survtui.engine.solvable import check_ends, check_solved_stat
 from survtui.methods.kaplan_meier import Curve
 from survtui.present.design import LookFacts
 from survtui.present.labels import scenario_name
@@ -27,6 +28,8 @@ def preview_scenario(
 ) -> tuple[Plot, str, list[tuple[str, str]], dict[str, float]]:
     """The Kaplan-Meier curve of one sample, a trial's analyses, labelled figures, and the true values."""
     study = _study(study_text, folder)
+    check_solved_stat(study)
+    check_ends(study, study.scenario(number))
     source = preview.source_of(study, number)
     facts, sample = preview.scenario_facts(study, number), preview.draw(source, 1)
     plot = survival_plot({"": Curve(sample.data)}, with_band=False)
@@ -40,6 +43,8 @@ def preview_scenario(
         figures.append(("Seen", f"{facts.seen:.0%} reach entry"))
     if facts.calibration.horizon:
         figures.append(("Horizon", text.number(facts.calibration.horizon)))
+    if study.solve:
+        figures.append(("Search", " to ".join(map(str, study.solve.ends))))
     figures += [("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]
     return plot, _timeline(facts.looks), figures, facts.true_values
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from survtui.present.stats import Stat, stats_of
 from survtui.results.run import Results
+from survtui.results.solved_stat import solved_column
 from survtui.store.folder import RUNNING, RunFolder
 
 _BLOCKS_AT_ONCE = 100
@@ -23,6 +24,9 @@ class Watch:
         self.failures = self.results.failures()
         self.stats = stats_of(self.results)
         self.stat: Stat = self.stats[0]
+        if self.results.manifest.solve:
+            solved = solved_column(self.results.scenarios[0])
+            self.stat = next((stat for stat in self.stats if stat.covers(solved)), self.stat)
         self.rates: deque[float] = deque(maxlen=200)
         self.is_starting = False  # a runner has been launched and has not shown itself yet
         self.wake = asyncio.Event()
@@ -45,14 +49,14 @@ class Watch:
             if status.state == RUNNING and status.updated != self.status.updated and status.rate:
                 self.rates.append(status.rate)
             self.status, done = status, self.results.done
-            if shown != (
-                state := (status.state, status.activity, status.error, self.is_starting, done, self.results.total)
-            ):
+            progress = done, self.results.total, status.searched, self.results.searching
+            state = status.state, status.activity, status.error, self.is_starting, progress
+            if shown != state:
                 shown = state
                 on_change()
                 await asyncio.sleep(0.05)  # the repaint belongs to this round's cost
             is_awaited = self.is_starting or (
-                self.is_running and done < 2 * len(self.results.scenarios) and len(self.rates) < 2
+                self.is_running and done + status.searched < 2 * len(self.results.scenarios) and len(self.rates) < 2
             )
             pause = 0.05 if is_awaited else min(10, max(0.6, (time.process_time() - started) / _BUSY_SHARE))
             self.wake.clear()

@@ -36,7 +36,8 @@ _HINTS = {
     "Censoring": "Leave these empty for no censoring.",
     "Trial": "Leave these empty unless the study is a clinical trial. Dropout is set under Censoring.",
     "Factors": "Typing 1, 2, 3 into any field makes it a factor. Ctrl+N adds a labelled level, "
-    "which can change several settings at once, and F8 removes one.",
+    "which can change several settings at once, and F8 removes one. "
+    "Solve finds a sample size, or any other setting, for a target; F8 there removes it.",
 }
 _SETTLE_SECONDS = 0.15
 
@@ -350,6 +351,8 @@ class DesignPage(Page):
         key = row.field.key
         if key[0] in ("covariates", "competing", "methods"):
             self._change((), partial(draft.remove, key[:2]))
+        elif key[0] == "solve":
+            self._change((), partial(draft.put, key[:1], None))
         elif is_estimand(key[:3]):
             self._change((), partial(remove_estimand, draft, key[:3]))
         elif key[0] == "vary" and len(key) > 2 and len(draft.table(key[:2])) != 1:  # one of several levels

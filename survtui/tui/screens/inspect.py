@@ -9,7 +9,7 @@ from textual.widgets import Footer
 
 from survtui.engine.schedule import WORKER_DIED
 from survtui.errors import InputError, SurvtuiError
-from survtui.present.labels import scenario_name
+from survtui.present.labels import name_of
 from survtui.present.views import Inspected
 from survtui.tui.deferred import jobs
 from survtui.tui.dialogs import Prompt
@@ -57,7 +57,7 @@ class InspectScreen(AppScreen):
 
     def _load(self) -> None:
         heading = f"Replicate {self._replicate:,} of scenario {self._scenario.index + 1}"
-        if where := scenario_name(self._run.results.manifest.factors, self._scenario.info.levels):
+        if where := name_of(self._scenario):
             heading += f": {where}"
         self._heading.say(heading)
         self._inspected, self._waiting = None, "Drawing and fitting it again…"

@@ -10,11 +10,12 @@ from textual.widget import Widget
 
 from survtui import text
 from survtui.errors import InputError
-from survtui.present import drawing, plots
+from survtui.present import drawing, plots, solutions
 from survtui.present.labels import level_text
 from survtui.present.overview import Overview
 from survtui.present.selections import most_selected
 from survtui.results.scenario_groups import ScenarioGroup
+from survtui.store.manifest import Manifest
 from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.flow import flow
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage, short_names
@@ -24,6 +25,7 @@ from survtui.tui.widgets.tabs import Plain, Tabs
 
 _TESTS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "=": operator.eq, "<": operator.lt, ">": operator.gt}
 _UNSORTED = "scenario order"
+_MOST_SEARCHES, _MOST_SOLUTIONS = 4, 200
 
 
 def row_filter(typed: str, factors: list[str]) -> Callable[[ScenarioGroup], bool]:
@@ -51,12 +53,22 @@ def row_filter(typed: str, factors: list[str]) -> Callable[[ScenarioGroup], bool
     )
 
 
+def _panels_of(manifest: Manifest) -> list[str]:
+    panels = ["Search", "Solutions", "Plot"] if manifest.solve else ["Plot"]
+    if manifest.estimands:
+        panels.append("Zip")
+    if any(layout.selections for layout in manifest.layouts):
+        panels.append("Selected")
+    return [*panels, "Table only"]
+
+
 class ResultsPage(RunTablePage):
     NAME = "Results"
     HELP = (
         "The panel below the table follows the cursor. Plot draws the metric along one factor, with the other factors "
         "at the cursor's levels and bars of ± 1.96 standard errors. Zip ranks the confidence intervals, with those "
-        "that miss the truth on top. Selected shows how often each covariate is kept. publ. is the published value."
+        "that miss the truth on top. Selected shows how often each covariate is kept. publ. is the published value. "
+        "Search draws the stat at every value that was tried of a setting that is solved for."
     )
     BINDINGS = [
         Binding("v", "view", "View", tooltip="Show the next panel"),
@@ -96,14 +108,8 @@ class ResultsPage(RunTablePage):
         manifest, overview = run.results.manifest, self.overview
         if not overview or overview.results is not run.results:
             self._reset()
-            estimates, selects = (
-                bool(manifest.estimands),
-                any(each.selections for each in manifest.layouts),
-            )
-            self._tabs.names, self._tabs.current = (
-                ["Plot", *["Zip"] * estimates, *["Selected"] * selects, "Table only"],
-                "Plot",
-            )
+            self._tabs.names = _panels_of(manifest)
+            self._tabs.current = self._tabs.names[0]
         kept = [factor for factor in manifest.factors if factor not in self._averaged]
         if not overview or (overview.results, overview.stat, overview.factors) != (run.results, run.stat, kept):
             overview = self.overview = Overview(run.results, run.stat, self._averaged)
@@ -113,7 +119,7 @@ class ResultsPage(RunTablePage):
             f"where {self._filter}"
         ] * bool(self._filter)
         notes += [f"by {self._sort} {'↓' if self._falling else '↑'}"] * (self._sort != _UNSORTED)
-        notes += ["unfinished"] * (run.results.done < run.results.total)
+        notes += ["unfinished"] * run.results.is_unfinished
         self._title.say(self.caption(*notes))
         self.grid.hint = "No scenario passes the filter. Press / to change it."
         self.fill_grid(with_published=True)
@@ -137,12 +143,18 @@ class ResultsPage(RunTablePage):
 
     def on_grid_moved(self) -> None:
         overview, row, panel = self.overview, self.row, self._tabs.current
-        self._chart.display, self._selected.display = panel in ("Plot", "Zip"), panel == "Selected"
+        self._chart.display = panel in ("Search", "Plot", "Zip")
+        self._selected.display = panel in ("Solutions", "Selected")
         self._tabs.trail = "x changes the axis" if panel == "Plot" and overview and len(overview.factors) > 1 else ""
         self._tabs.redraw()
         self._verdict.say(self.remarks())
         if not overview or not row:
             self._chart.show()
+        elif panel == "Search":
+            self._chart.show(*map(solutions.search_curve, row.scenarios[:_MOST_SEARCHES]))
+        elif panel == "Solutions":
+            shown = [scenario for each in self.rows[:_MOST_SOLUTIONS] for scenario in each.scenarios]
+            self._selected.show_table(solutions.solutions_table(shown[:_MOST_SOLUTIONS]))
         elif panel == "Plot" and overview.mixes_horizons(row):
             self._chart.show(hint="These scenarios have different horizons. Press a to average over less.")
         elif panel == "Plot":

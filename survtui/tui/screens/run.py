@@ -9,13 +9,14 @@ from textual.widget import Widget
 
 from survtui import text
 from survtui.errors import InputError
-from survtui.present import drawing
+from survtui.present import drawing, solutions
 from survtui.present.overview import Overview
 from survtui.store.folder import FINISHED
 from survtui.tui.dialogs import Prompt
 from survtui.tui.flow import flow
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage
 from survtui.tui.watch import Watch
+from survtui.tui.widgets.chart import Chart
 from survtui.tui.widgets.grid import Grid
 from survtui.tui.widgets.lines import Lines
 from survtui.tui.widgets.tabs import Plain
@@ -30,7 +31,7 @@ class _Progress(Lines):
         status, done, total = run.status, run.results.done, run.results.total
         if run.is_running:
             state = "starting" if run.is_starting else status.describe_pace()
-        elif status.state == FINISHED and done == total:
+        elif status.state == FINISHED and not run.results.is_unfinished:
             state = f"finished in {text.duration(sum(sitting.get('seconds', 0) for sitting in status.sittings))}"
         else:
             state = f"{'unfinished' if status.state == FINISHED else status.state}: r resumes"
@@ -94,7 +95,8 @@ class RunPage(RunTablePage):
     HELP = (
         "Each cell is a mean ± its standard error, and sharpens as replicates come in. * marks a method whose paired "
         "lead over every other (the truth aside) is beyond its 95% interval. ! marks a cell with failed replicates. "
-        "The sparklines belong to the scenario under the cursor."
+        "The sparklines belong to the scenario under the cursor. A study that solves for a setting shows that "
+        "scenario's search in their place."
     )
     BINDINGS = [
         Binding("s", "stop", "Stop", tooltip="Stop the run, and keep what is done"),
@@ -114,13 +116,24 @@ class RunPage(RunTablePage):
             Plain(id="verdict"),
         )
         self._sparklines.page = self
+        self._search = Chart("search")
         self._abilities: tuple[bool, ...] = ()
-        yield from (self._progress, self._problem, self._title, self.grid, self._sparklines, self._verdict)
+        yield from (
+            self._progress,
+            self._problem,
+            self._title,
+            self.grid,
+            self._sparklines,
+            self._search,
+            self._verdict,
+        )
 
     def update_view(self) -> None:
         run = self._progress.run = self.app.following
         self._progress.redraw()
         self._problem.display = bool(run and (run.status.error or run.status.notices or run.results.damaged))
+        self._search.display = bool(run and run.results.manifest.solve)
+        self._sparklines.display = bool(run) and not self._search.display
         self.set_class(run is None, "empty")
         if (
             abilities := tuple(self.check_action(name, ()) for name in ("stop", "resume", "extend"))
@@ -144,6 +157,8 @@ class RunPage(RunTablePage):
 
     def on_grid_moved(self) -> None:
         self._sparklines.redraw()
+        if self._search.display and self.row:
+            self._search.show(solutions.search_curve(self.row.scenarios[0]))
         self._verdict.say(self.remarks())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -152,7 +167,7 @@ class RunPage(RunTablePage):
             return True
         if run is None or run.is_running:
             return run is not None and action == "stop"
-        is_whole = run.results.done == run.results.total and run.status.state == FINISHED
+        is_whole = not run.results.is_unfinished and run.status.state == FINISHED
         return action == "extend" or (action == "resume" and not is_whole)
 
     @flow

@@ -10,6 +10,7 @@ from textual.binding import Binding
 from survtui import text
 from survtui.core.columns import Column, Kind
 from survtui.errors import InputError
+from survtui.present import solutions
 from survtui.present.labels import level_text
 from survtui.present.overview import BEST_MARK, FAILED_MARK, Overview
 from survtui.report import places
@@ -98,7 +99,10 @@ class RunTablePage(Page):
         rows = [self.row]
         if self.overview.mixes_horizons(*self.rows):  # the rows must not be read against each other
             rows = self.rows
-        return "\n".join(filter(None, [self.overview.verdict(self.row), " ".join(self.overview.notes(rows))]))
+        lines = [self.overview.verdict(self.row), " ".join(self.overview.notes(rows))]
+        if self.overview.results.manifest.solve and len(self.row.scenarios) == 1:
+            lines.insert(0, solutions.in_words(self.row.scenarios[0]))
+        return "\n".join(filter(None, lines))
 
     def _context_cells(self, row: ScenarioGroup) -> list[str]:
         assert self.overview
@@ -116,8 +120,9 @@ class RunTablePage(Page):
         overview, rows = self.overview, self.rows
         assert overview
         published = [column for column in overview.columns if with_published and column in overview.published]
-        headings = [*(short_names(overview.factors) or ["scenario"]), *overview.context_headings()]
         tied = []
+        headings = [*(short_names(overview.factors) or ["scenario"])]
+        headings += [*overview.solved_headings(), *overview.context_headings()]
         for column in overview.columns:
             headings.append(overview.heading(column))
             if column in published:
@@ -127,7 +132,7 @@ class RunTablePage(Page):
         def cells(index: int) -> list[Cell]:
             row = rows[index]
             line: list[Cell] = [*map(level_text, row.levels)] or ["all"]
-            line += self._context_cells(row)
+            line += [*overview.solved(row), *self._context_cells(row)]
             for column in overview.columns:
                 line.append(self.figure(row, column))
                 if column in published:
