@@ -245,6 +245,31 @@ async def test_results_are_filtered_sorted_averaged_and_extended():
         assert page.rows[0].cell(page.overview.columns[0]).est == pytest.approx(expected)
 
 
+async def test_a_search_is_set_up_in_the_form_followed_and_inspected():
+    async with SurvtuiApp(identify(study_file({"evaluate.estimate.x": "auto"}))).run_test(size=SMALL) as pilot:
+        await until(pilot, "True x")
+        await keys(pilot, "pageup")
+        await until(pilot, "Solve for a setting")
+        await pick(pilot, "enter", "data.n")
+        for typed in ("20, 200", "cox", "powr", "", "0.9"):
+            await keys(pilot, "down")
+            await type_text(pilot, typed)
+        await until(pilot, "✗ unknown stat")
+        await keys(pilot, "up", "up", "end", "backspace", "e", "r")
+        await until(pilot, "Search     20 to 200")
+        await keys(pilot, "ctrl+r")
+        await until(pilot, "finished in")
+        [solution] = survtui.load_run(pilot.app.following.folder.path).solutions.itertuples()
+        await until(pilot, f"data.n = {solution.value} (95% interval {solution.lower} to {solution.upper})")
+        await keys(pilot, "4")
+        await until(pilot, "[Search]")
+        await keys(pilot, "v")
+        await until(pilot, "achieved")
+        await keys(pilot, "enter")
+        await until(pilot, f"Replicate 1 of scenario 1: data.n = {solution.value}")
+        await until(pilot, f"{solution.value} rows")
+
+
 async def test_a_change_of_law_changes_the_form_and_can_be_undone():
     async with SurvtuiApp(identify(study_file())).run_test(size=SMALL) as pilot:
         await until(pilot, "replicates")

@@ -20,6 +20,7 @@ from survtui.errors import InputError, StudyError
 from survtui.report.writing import write_report
 from survtui.store.folder import RunFolder
 from survtui.study import presets
+from survtui.study.solve import is_whole
 
 TRIAL = {
     "replicates": 600,
@@ -153,6 +154,28 @@ def test_a_value_at_which_every_replicate_fails_is_named():
     assert "has no value in 100 replicates at censoring.end = 1e-09 (failed: 100 no_events)" in printed
     assert pd.read_csv("run/solutions.csv").value.isna().all()
     command("report", "run")
+
+
+@pytest.mark.parametrize(
+    ("setting", "between", "whole"),
+    [
+        ("time.shape", [1, 3], False),
+        ("competing.other.rate", [1, 3], False),
+        ("covariates.x.sd", [1, 3], False),
+        ("data.test", [10, 90], True),
+        ("data.test", [0.1, 0.5], False),
+        ("methods.trees.max_depth", [1, 9], True),
+        ("methods.trees.ccp_alpha", [0, 1], False),
+    ],
+)
+def test_a_setting_is_whole_if_it_is_declared_so(setting, between, whole):
+    changes = {"solve.setting": setting, "solve.between": between}
+    if setting.startswith("competing"):
+        changes["competing.other"] = {"law": "exponential", "rate": 2}
+    if setting.startswith("methods"):
+        changes["methods.trees"] = {"model": "sklearn.tree.DecisionTreeRegressor"}
+    loaded = study({**ESTIMATING, **changes})
+    assert is_whole(loaded.solve, loaded.scenario_at(1, between[0])) == whole
 
 
 OWN_OUTCOMES = {"covariates": None, "time": None, "censoring": None, "data": {"file": str(DATA / "cohort.csv")}}

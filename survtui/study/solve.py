@@ -40,7 +40,7 @@ class Solve(Table):
             raise StudyError("between", "must be a low and a higher value, as in [100, 500]")
         if self.key[0] not in SCENARIO_TABLES:
             raise StudyError("setting", f'is written "table.key": {unknown("table", self.key[0], SCENARIO_TABLES)}')
-        if len(self.key) < (3 if self.key[0] in ("covariates", "methods") else 2):
+        if len(self.key) < (3 if self.key[0] in ("covariates", "competing", "methods") else 2):
             raise StudyError("setting", f"{self.setting} is a table. Name a key in it")
 
 
@@ -88,7 +88,7 @@ def _number_type(solve: Solve, scenario: "Scenario") -> type | None:
     if key[0] == "methods" and len(key) == 3:
         settings = next(method.settings for method in scenario.methods if method.label == key[1])
         if isinstance(settings, OutsideMethod) and key[2] not in OutsideMethod.model_fields:
-            return _type_by_default(parameters_of(settings.model)[key[2]], solve)
+            return _type_by_default(parameters_of(settings.model).get(key[2], ""), solve)
     field = _schema_of(key, scenario).model_fields.get(key[-1])
     if field and field.annotation is Any:  # a plugin's setting may have nothing but a default
         return _type_by_default(field.default, solve)
@@ -103,10 +103,10 @@ def _type_by_default(default: object, solve: Solve) -> type | None:
 
 def _schema_of(key: Key, scenario: "Scenario") -> type[Table]:
     tables: dict[Key, Table | None] = {
-        ("time",): scenario.time,
         ("censoring",): scenario.censoring,
         ("trial",): scenario.trial,
         ("evaluate",): scenario.evaluate,
+        **{split_key(cause.key): cause.settings for cause in scenario.simulated_causes},
         **{("covariates", block.key): block.settings for block in scenario.blocks},
         **{("methods", method.label): method.settings for method in scenario.methods},
     }
