@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from survtui.simulate.truths import calibrate_with_truths
 from survtui.study.consistency import check_every_method_is_scored
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
+
+if TYPE_CHECKING:
+    from survtui.engine.replicate import Replicator
 
 _ROWS, _CELLS, _REPLICATES = 200_000, 2_000_000, 400  # drawn to measure the censoring, at most
 _TIMED_SCENARIOS, _TIMING_SECONDS = 6, 0.02
@@ -110,6 +114,17 @@ def fits_of(study: Study) -> int:
     return _replicates_of(study) * sum(len(scenario.methods) * (scenario.folds or 1) for scenario in study.scenarios)
 
 
+def _seconds_of_one(replicator: "Replicator") -> float:
+    """From the last of ever larger batches, since a small batch of quick replicates is mostly overhead."""
+    size, worked = 1, time.process_time()
+    while True:
+        started = time.perf_counter()
+        replicator.run(size, size)
+        if time.process_time() - worked > _TIMING_SECONDS:
+            return (time.perf_counter() - started) / size
+        size *= 2
+
+
 def expected_seconds(study: Study, workers: int | None = None) -> float:
     """From timing a few scenarios. With a precision target the run may end sooner."""
     from survtui.engine.replicate import Replicator
@@ -122,10 +137,7 @@ def expected_seconds(study: Study, workers: int | None = None) -> float:
         if deadline is None:
             replicator.run(0, 1)  # loads or compiles the kernels
             deadline = time.perf_counter() + 2
-        started, count = time.perf_counter(), 0
-        while time.perf_counter() - started < _TIMING_SECONDS:
-            count += len(replicator.run(count, count // 2 + 1).values)
-        costs.append((time.perf_counter() - started) / count)
+        costs.append(_seconds_of_one(replicator))
         if time.perf_counter() > deadline:
             break
     replicates = total * _replicates_of(study)
