@@ -69,6 +69,8 @@ def test_the_results_are_those_of_a_plain_run_at_the_solution():
     assert f"The final analysis is at {solution.value} events" in report
     assert f"{solution.lower} to {solution.upper}" in report and "The power curve" in report
 
+    assert f" at {solution.value} " in command("compare", "solved", "plain").stdout
+
     command("resume", "solved", "--replicates", 900)
     extended = survtui.load_run("solved")
     assert (extended.solutions.value[0], extended.done) == (solution.value, 900)
@@ -171,7 +173,7 @@ def test_a_value_at_which_every_replicate_fails_is_named():
 def test_a_setting_is_whole_if_it_is_declared_so(setting, between, whole):
     changes = {"solve.setting": setting, "solve.between": between}
     if setting.startswith("competing"):
-        changes["competing.other"] = {"law": "exponential", "rate": 2}
+        changes["competing.other"] = {"law": "exponential", "rate": 2, "effect": "ph"}
     if setting.startswith("methods"):
         changes["methods.trees"] = {"model": "sklearn.tree.DecisionTreeRegressor"}
     loaded = study({**ESTIMATING, **changes})

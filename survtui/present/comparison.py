@@ -62,8 +62,11 @@ class Comparison:
         notes = [
             f"{name} is unfinished, at {run.done:,} of {run.total:,} replicates."
             for name, run in zip(self.names, self.runs)
-            if run.done < run.total
+            if run.is_unfinished
         ]
+        for name, run in zip(self.names, self.runs):
+            if run.manifest.solve:
+                notes.append(f"Each figure of {name} is at the {run.manifest.solve.setting} that was solved for.")
         if not self.stats:
             notes.append("The runs have no metric or measure in common.")
         elif self._unshared:
@@ -150,7 +153,7 @@ def _figure(overview: Overview, row: ScenarioGroup | None, column: Column) -> st
     figure = text.with_error(cell.est, cell.error)
     if cell.n_failed:
         figure += f"{FAILED_MARK}{cell.n_failed}"
-    return figure
+    return " at ".join([figure, *overview.solved(row)])
 
 
 def _settings(run: Results) -> dict[str, Any]:
