@@ -12,7 +12,7 @@ from support import DATA, command, replicate_values
 import survtui
 from survtui.engine.checks import check_study
 from survtui.engine.preview import draw, scenario_facts, source_of
-from survtui.errors import StudyError
+from survtui.errors import InputError, StudyError
 
 THEIRS = pd.read_csv(DATA / "trials/operating.csv", keep_default_na=False).drop_duplicates(
     ["design", "hypothesis", "test", "quantity", "look"]
@@ -199,6 +199,8 @@ def test_a_test_with_no_events_is_a_counted_failure():
         ({"trial.futility": [0]}, "trial.futility: needs one value for each"),
         ({"trial.bounds": [3, 2, 2]}, "give spending or bounds"),
         ({"trial.spending": "hwang_shih_decani"}, "trial.gamma"),
+        ({"trial.spending": None, "trial.bounds": [0.001, 0.01, 0.02]}, "trial.bounds: are values of z"),
+        ({"evaluate.estimate": {"treated": {"null": 0.26}}}, "logrank tests against no difference"),
         ({"trial.accrual_rates": [1, 2]}, "trial.accrual_rates: needs 1"),
         ({"methods.max": {"model": "maxcombo"}}, "methods.max.model: maxcombo has no normal z"),
         ({"censoring": {"law": "uniform", "fraction": 0.1}}, "censoring.fraction: trial.events already"),
@@ -217,6 +219,15 @@ def test_a_test_with_no_events_is_a_counted_failure():
 def test_faults_are_named(changes, message):
     with pytest.raises(StudyError, match=message):
         check_study(trial(changes))
+
+
+def test_a_look_after_the_final_date_is_shown_as_not_held():
+    loaded = trial({"trial.events": 300, "trial.looks": [0.3, 0.95], "trial.date": 16})
+    first, second, final = scenario_facts(loaded, 1).looks
+    assert 90 < final.events < 270 and np.isnan(second.bound)
+    assert first.bound > 3.5 and final.bound == pytest.approx(1.96, abs=0.001)
+    with pytest.raises(InputError, match="look 2 is not held"):
+        draw(source_of(loaded, 1), 1, look=2)
 
 
 def test_check_and_run_show_the_design_and_its_operating_characteristics():

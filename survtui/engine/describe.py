@@ -46,6 +46,7 @@ def scenario_info(scenario: Scenario, layout: int) -> ScenarioInfo:
         side=scenario.evaluate.side,
         split=(scenario.rows - scenario.test_rows, scenario.test_rows + scenario.further_rows),
         analyses=scenario.trial.analyses if scenario.trial else 0,
+        has_given_bounds=bool(scenario.trial and scenario.trial.bounds),
         is_uncensored=scenario.has_dependent_censoring,
     )
 

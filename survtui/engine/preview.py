@@ -62,6 +62,8 @@ def draw(source: Source, replicate: int, look: int | None = None) -> Sample:
         raise InputError("replicates count from 1")
     with np.errstate(all="ignore"):
         samples = source.draw(range(replicate, replicate + 1))
+    if look and not samples.looks[look - 1].is_held[0]:
+        raise InputError(f"look {look} is not held in replicate {replicate}: the final analysis comes first")
         return samples.at_look(look or len(samples.looks)).replicate(0)
 
 
@@ -96,7 +98,8 @@ def _look_facts(scenario: Scenario, samples: Samples) -> list[LookFacts]:
     from survtui.evaluate.bounds import planned_bounds
 
     facts = []
-    limits = zip_longest(planned_bounds(scenario.trial, scenario.evaluate), scenario.trial.futility)
+    bounds = planned_bounds(scenario.trial, scenario.evaluate, float(np.median(samples.events)))
+    limits = zip_longest(bounds, scenario.trial.futility)
     for number, (bound, futility) in enumerate(limits, 1):
         seen = samples.at_look(number)
         facts.append(LookFacts(seen.looks[-1].date.mean(), seen.enrolled.mean(), seen.events.mean(), bound, futility))

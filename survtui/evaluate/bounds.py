@@ -52,8 +52,8 @@ class Bounds:
         return self._bounds[:, look]
 
 
-def planned_bounds(trial: Trial, evaluate: Evaluate) -> list[float]:
-    """For a test whose information goes with the events, when every look comes as planned."""
-    bounds = Bounds(trial, evaluate, 1)
-    counts = [*trial.interim_events(), trial.events or 1]
-    return [float(bounds.next(np.array([True]), np.array([float(events)]))[0]) for events in counts]
+def planned_bounds(trial: Trial, evaluate: Evaluate, final_events: float | None = None) -> list[float]:
+    """For a test whose information goes with the events. NaN for a look that the final analysis comes before."""
+    bounds, final = Bounds(trial, evaluate, 1), final_events or trial.events or 1
+    looks = [*((events < final, events) for events in trial.interim_events()), (True, final)]
+    return [float(bounds.next(np.array([is_held]), np.array([float(events)]))[0]) for is_held, events in looks]

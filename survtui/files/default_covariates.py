@@ -56,6 +56,10 @@ def default_covariates(frame: pd.DataFrame, reading: Reading, outcome: SurvivalD
             continue
         if is_sample and name in _SAMPLE_EXTRAS:
             left_out[name] = "it describes the simulation, not the subject"
+        elif is_sample and name == "entry" and outcome is not None and (column < outcome.time).all():
+            unclear[name] = f"is the time at which each row starts to be at risk {option('entry', name)}"
+        elif is_sample and name in ("entry", "enrolled"):
+            left_out[name] = "it is the time of joining the simulated study"
         elif name == "_t0" and outcome is not None and column.any():
             unclear[name] = f"says that some rows start to be at risk after time 0 {option('entry', name)}"
         elif reason := _why_unusable(name, column):

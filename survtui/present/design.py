@@ -1,5 +1,6 @@
 """A trial's planned analyses as a table."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ from survtui.core.estimates import Side, p_of
 
 NOTE = (
     "Dates, enrolment and events are expected if the trial does not stop early. Weighted tests and Kaplan-Meier "
-    "estimates spend the same alpha, with bounds that follow their own information."
+    "estimates spend the same alpha, with bounds that follow their own information. Futility also stops "
+    "the trials that are heading for harm."
 )
 
 
@@ -25,6 +27,9 @@ class LookFacts(NamedTuple):
 def looks_table(looks: Iterable[LookFacts], side: Side) -> list[list[str]]:
     table = [["look", "date", "enrolled", "events", "reject at z", "nominal p", "futile below z"]]
     for number, look in enumerate(looks, 1):
+        if math.isnan(look.bound):
+            table.append([str(number), "not held", *[text.number(None)] * 5])
+            continue
         p = float(p_of(look.bound, "two" if side == "two" else "benefit"))
         sign = {"two": "±", "benefit": "", "harm": "-"}[side]
         sizes = [text.number(look.date, 3), f"{look.enrolled:,.0f}", f"{look.events:,.0f}"]

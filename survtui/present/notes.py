@@ -47,7 +47,10 @@ def _on_estimand(manifest: Manifest, stat: Stat, infos: list[ScenarioInfo]) -> I
         null = _span(nulls, ".4g")
         if any(nulls) and manifest.estimands[stat.term].is_log_ratio:
             null += f", which is a ratio of {_span((math.exp(min(each, 700)) for each in nulls), '.3g')}"
-        yield f"Tests are {sides} at the level {_span((info.alpha for info in infos), 'g')}, against {null}."
+        level = f"at the level {_span((info.alpha for info in infos), 'g')}"
+        if any(info.has_given_bounds for info in infos):
+            level = "at the study's own bounds"
+        yield f"Tests are {sides} {level}, against {null}."
 
 
 def _on_metric(stat: Stat, infos: list[ScenarioInfo], rows: list[ScenarioGroup]) -> Iterator[str]:

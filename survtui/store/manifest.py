@@ -23,6 +23,7 @@ class ScenarioInfo(NamedTuple):
     split: tuple[int, int] | None  # the rows that predictions are fitted on, and scored on
     analyses: int  # of a trial, the final one included; otherwise 0
     is_uncensored: bool  # whether the weighted metrics are scored on the uncensored times
+    has_given_bounds: bool = False  # in place of alpha
 
 
 class EstimandInfo(NamedTuple):

@@ -60,6 +60,11 @@ def read_method(
     columns = columns_of(terms)
     if Output.TEST in model.outputs:
         targets = _tested(columns, where)
+        for estimand in estimands:
+            if estimand.null and estimand.name == columns[0]:
+                problem = f"{name} tests against no difference, and cannot use the margin of the estimand {columns[0]}"
+                advice = f'Use cox, or to have both tests rename it: margin = {{ of = "{columns[0]}", null = ... }}'
+                raise StudyError(f"{where}.model", f"{problem}. {advice}")
         if settings.estimate:
             raise StudyError(f"{where}.estimate", f"{name} only tests its term, and estimates nothing")
     else:

@@ -79,6 +79,8 @@ class Trial(Table):
             raise StudyError(
                 "bounds", f"needs {self.analyses} values: one for each look, and one for the final analysis"
             )
+        if self.bounds and min(self.bounds) < 1:
+            raise StudyError("bounds", f"are values of z, such as 2.96, not p-values. {min(self.bounds):g} is below 1")
         if self.futility and len(self.futility) != len(self.looks):
             raise StudyError("futility", f"needs one value for each of the {len(self.looks)} interim looks")
         if (self.spending == "hwang_shih_decani") != (self.gamma is not None):

@@ -1,5 +1,6 @@
 """What the helper process does for the Design, Run and Results screens."""
 
+import math
 from functools import lru_cache
 from pathlib import Path
 
@@ -51,8 +52,8 @@ def preview_scenario(
 
 def _timeline(looks: list[LookFacts]) -> str:
     """The lines that fit beside a form: the first looks, and the final analysis."""
-    numbered = list(enumerate(looks, 1))
-    if len(looks) > _MOST_LOOKS:
+    numbered = [(number, look) for number, look in enumerate(looks, 1) if not math.isnan(look.bound)]
+    if len(numbered) > _MOST_LOOKS:
         numbered = [*numbered[: _MOST_LOOKS - 1], numbered[-1]]
     rows = [
         [str(number), text.number(look.date, 3), f"{look.enrolled:.0f}", f"{look.events:.0f}", f"{look.bound:.2f}"]
