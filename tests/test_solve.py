@@ -149,6 +149,13 @@ def test_a_target_out_of_reach_says_what_each_end_reached():
         recreate.replicator_of(results.path, 2)
 
 
+def test_a_target_that_only_the_replicates_without_a_failure_reach_is_no_solution():
+    changes = {"covariates.z.p": 0.02, "methods.weibull": None, "solve.between": [40, 200], "solve.target": 0.2}
+    printed = command("run", study_file({**ESTIMATING, **changes}), "--out", "run").stdout
+    assert "of replicates that fail" in " ".join(printed.split())
+    assert pd.read_csv("run/solutions.csv").value.isna().all()
+
+
 def test_a_value_at_which_every_replicate_fails_is_named():
     changes = {"censoring.end": 1, "censoring.fraction": None, "censoring.time": 2, "solve.setting": "censoring.end"}
     name = study_file({**ESTIMATING, **changes, "solve.between": [1e-9, 2]})

@@ -18,6 +18,8 @@ from survtui.store.searches import write_searches
 from survtui.study.loading import Study
 from survtui.study.solve import is_whole
 
+_MOST_FAILED = 0.05
+
 
 class _ScenarioSearch:
     """It goes on until it needs readings that it lacks, and gives the schedule a task for each of those."""
@@ -30,6 +32,7 @@ class _ScenarioSearch:
         self._search = Search(scale, self._solve.target, self._solve.replicates).run()
         self._record, self._round = results.search, range(1, 1)
         self._calibrations: dict[float, Calibration | None] = {}
+        self._tried: dict[int, int] = {}  # each probe's replicates, failed or not
         self._problems: dict[int, str] = {}
         self._tasks: dict[int, Task] = {}  # by the probe's number
         self._begin(next(self._search))
@@ -38,6 +41,7 @@ class _ScenarioSearch:
     def _begin(self, probes: list[Probe]) -> None:
         self._round = range(self._round.stop, self._round.stop + len(probes))
         for number, probe in zip(self._round, probes):
+            self._tried[number] = probe.replicates
             known = self._record.readings.get(number)
             if known and known.value == probe.value:
                 continue
@@ -73,7 +77,22 @@ class _ScenarioSearch:
             try:
                 self._begin(self._search.send([self._record.readings[number] for number in self._round]))
             except StopIteration as end:
-                self._record.solution = end.value or Solution(None, problem=self._describe_ends())
+                self._record.solution = self._unless_biased(end.value or Solution(None, problem=self._describe_ends()))
+
+    def _unless_biased(self, solution: Solution) -> Solution:
+        """Failed replicates are left out of a stat, so where many fail it describes only the lucky ones."""
+        if solution.value is None:
+            return solution
+        value, readings = solution.value, self._record.readings
+        nearest = min(self._tried, key=lambda number: (abs(readings[number].value - value), number))
+        share = 1 - readings[nearest].replicates / self._tried[nearest]
+        if share <= _MOST_FAILED:
+            return solution
+        return Solution(
+            None,
+            problem=f"{self._solve.subject} reaches its target near {self._solve.setting} = {value:g} only by leaving "
+            f"out the {share:.0%} of replicates that fail. Run the study there without solve to see why",
+        )
 
     def _describe_failure(self, results: ScenarioResults, value: float) -> str:
         solve = self._solve
