@@ -32,7 +32,7 @@ survtui.metric("broken")(lambda risk: {}["key"])
     ("kernel", "model"),
     [
         ("methods.cox.fit_cox", "cox"),
-        ("evaluate.concordance.count_before", "cox"),
+        ("methods.pairs.count_before", "cox"),
         ("core.rows.standardise", "sklearn.linear_model.Ridge"),
     ],
 )
