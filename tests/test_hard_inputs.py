@@ -29,7 +29,7 @@ def fitted(path, task, options):
 
 def predicted(path, options):
     cohort, cut = survtui.fit(path).cohort, options["train_rows"]
-    everything = survtui.fit(path, model="kaplan_meier", covariates=list(cohort.variables)).rows
+    everything = survtui.fit(path).rows
     train, test = (everything.take(part) for part in np.split(np.arange(len(cohort.data)), [cut]))
     fit, is_west = (
         cox.CoxFit(train, 1.0),

@@ -62,8 +62,8 @@ def draw(source: Source, replicate: int, look: int | None = None) -> Sample:
         raise InputError("replicates count from 1")
     with np.errstate(all="ignore"):
         samples = source.draw(range(replicate, replicate + 1))
-    if look and not samples.looks[look - 1].is_held[0]:
-        raise InputError(f"look {look} is not held in replicate {replicate}: the final analysis comes first")
+        if look and not samples.looks[look - 1].is_held[0]:
+            raise InputError(f"look {look} is not held in replicate {replicate}: the final analysis comes first")
         return samples.at_look(look or len(samples.looks)).replicate(0)
 
 
