@@ -71,13 +71,14 @@ def measured(measure, estimates, reference):
 
 
 def test_each_measure_has_its_exact_value_and_its_mcse_matches_its_spread():
+    measures = {name: measure for name, measure in MEASURES.items() if not measure.of_stops}  # trials test the rest
     rng, found = np.random.default_rng(0), []
     for _ in range(1500):
         reference, se = rng.normal(0.3, 0.2, 300), 0.2 * np.sqrt(rng.chisquare(30, 300) / 30)
         estimates = Estimate(reference + rng.normal(0.05, 0.1, 300), se, *np.full((4, 300), np.nan)).completed(
             Estimand("x", "x")
         )
-        found.append({name: measured(measure, estimates, Estimate(reference)) for name, measure in MEASURES.items()})
+        found.append({name: measured(measure, estimates, Estimate(reference)) for name, measure in measures.items()})
 
     def within_interval(gap):
         """An estimate's distance from a point, over its standard error, follows a scaled non-central t law."""
@@ -95,7 +96,7 @@ def test_each_measure_has_its_exact_value_and_its_mcse_matches_its_spread():
         "becover": within_interval(0),
         "power": 1 - within_interval(0.35),
     }
-    for name in MEASURES:
+    for name in measures:
         values, errors = np.array([each[name] for each in found]).T
         assert errors.mean() == pytest.approx(values.std(), rel=0.08), name
         assert values.mean() == pytest.approx(truth[name], rel=0.005 if "cover" in name else 0.02), name

@@ -78,6 +78,7 @@ class DataSource:
         """A copy with only the columns of the cohorts that have been asked for."""
         from survtui.files.missing_codes import columns_with_own_codes
         from survtui.files.run_copy import write_copy
+        from survtui.files.stray_rows import without_summaries
 
         tables: dict[str | None, Table] = {}
         used: defaultdict[str | None, set[str]] = defaultdict(set)
@@ -93,5 +94,6 @@ class DataSource:
         frames = {}
         for sheet, table in tables.items():
             kept = table.frame.columns.isin(used[sheet] | named[sheet])
-            frames[sheet] = table.frame.loc[:, kept].assign(**dict.fromkeys(named[sheet] - used[sheet]))
+            rows = without_summaries(table.frame, [])  # the column that labels them may not be kept
+            frames[sheet] = rows.loc[:, kept].assign(**dict.fromkeys(named[sheet] - used[sheet]))
         return DataSource(COPY_NAME, write_copy(frames), COPY_NAME)
