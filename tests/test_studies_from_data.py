@@ -84,9 +84,17 @@ def test_the_comparison_leaves_common_levels_alone():
     assert not notices and "merge_below" not in text
 
 
-@pytest.mark.parametrize(
-    "model", [name for name in file_models() if {"log_hr", "log_time_ratio"} & {*MODELS[name].estimates}]
-)
+NO_MECHANISM = ("spline", "lasso_cox")  # no law has the first's baseline, and the second's effects are shrunk
+WITH_RATIOS = [name for name in file_models() if {"log_hr", "log_time_ratio"} & {*MODELS[name].estimates}]
+
+
+@pytest.mark.parametrize("model", NO_MECHANISM)
+def test_a_simulation_is_refused_for_a_model_that_is_no_mechanism(model):
+    with pytest.raises(survtui.errors.InputError, match=f"such as cox or weibull, not {model}"):
+        simulation_study(survtui.fit("example:rossi", model=model), "example:rossi")
+
+
+@pytest.mark.parametrize("model", [name for name in WITH_RATIOS if name not in NO_MECHANISM])
 def test_a_simulation_like_the_data_scores_every_method_against_truths_that_follow_the_risk(model):
     fit = survtui.fit("example:gbsg2", model=model)
     loaded = parse_study(simulation_study(fit, "example:gbsg2"))

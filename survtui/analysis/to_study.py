@@ -113,7 +113,7 @@ def simulation_study(result: Fitted, file: str) -> str:
     if result.is_of_incidence:
         raise InputError(f"a simulation needs a model of each cause's own hazard, such as cox, not {result.model}")
     if not isinstance(result.fitted, Simulates):
-        raise InputError(f"a simulation needs a regression model, and {result.model} has no coefficients")
+        raise InputError(f"a simulation needs a regression model such as cox or weibull, not {result.model}")
     cohort = result.cohort
     if lost := cohort.features & ~Feature.COMPETING:
         raise InputError(f"a simulation cannot be made from a fit with {_named(lost)}. Write its study by hand")
