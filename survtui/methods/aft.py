@@ -15,7 +15,7 @@ from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
 from survtui.methods.convergence import dropped_error, require_settled
 from survtui.methods.curves import CurveFit
-from survtui.methods.sandwich import independent_units, needs_sandwich
+from survtui.methods.sandwich import independent_units, needs_sandwich, summed_by_unit
 from survtui.numerics import aft_likelihood as kernels
 from survtui.numerics import newton
 from survtui.numerics.linear import linear_predictor
@@ -137,7 +137,7 @@ class AftFit(CurveFit):
             scores = np.vstack([scores, problem.work[kernels.SHAPE_SLOPE]])
         if (units := independent_units(self.trained_on)) is not None:
             rows = units[rows]
-        influence = self._covariance @ np.array([np.bincount(rows, own) for own in scores])
+        influence = self._covariance @ summed_by_unit(scores, rows)
         return influence @ influence.T
 
     @once

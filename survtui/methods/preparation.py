@@ -81,7 +81,7 @@ class Preparer:
 def _kept(data: SurvivalData, is_kept: Array, if_none: str) -> SurvivalData:
     if not is_kept.any():
         raise Failure("no_rows", if_none)
-    return data.take(is_kept.nonzero()[0])
+    return data.take(is_kept)
 
 
 def _weighted(data: SurvivalData, weight: Array) -> SurvivalData:
