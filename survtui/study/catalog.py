@@ -35,10 +35,18 @@ class Output(Flag):
 
 
 class Method(Table):
-    model: str = setting(REQUIRED, "A built-in model, a plugin's, or a class such as lifelines.CoxPHFitter.")
-    terms: list[Expression] | None = setting(None, "The expressions that it is given. By default every covariate.")
+    model: str = setting(
+        REQUIRED, "A built-in model, a plugin's, or a class such as lifelines.CoxPHFitter.", label="Model"
+    )
+    terms: list[Expression] | None = setting(
+        None, "The expressions that it is given. By default every covariate.", label="Terms", blank="every covariate"
+    )
     estimate: dict[str, str] | None = setting(
-        None, "estimand = the term that stands for it. By default every estimand that the model can estimate."
+        None,
+        "estimand = the term that stands for it. By default every estimand that the model can estimate.",
+        label="Scored on",
+        blank="all that it can",
+        rare=True,
     )
 
     def check_terms(self, names: list[str]) -> None:
@@ -58,9 +66,19 @@ class Method(Table):
 
 
 class LogRank(Method):
-    rho: float = setting(0, "The weight is S^rho (1 - S)^gamma, so rho stresses early times.", ge=0, le=10)
-    gamma: float = setting(0, "The weight is S^rho (1 - S)^gamma, so gamma stresses late times.", ge=0, le=10)
-    modest: float | None = setting(None, "Instead, weigh by 1 / S up to this time, and evenly after it.", gt=0)
+    rho: float = setting(
+        0, "The weight is S^rho (1 - S)^gamma, so rho stresses early times.", label="Early weight", ge=0, le=10
+    )
+    gamma: float = setting(
+        0, "The weight is S^rho (1 - S)^gamma, so gamma stresses late times.", label="Late weight", ge=0, le=10
+    )
+    modest: float | None = setting(
+        None,
+        "Instead, weigh by 1 / S up to this time, and evenly after it.",
+        label="Modest weights to",
+        rare=True,
+        gt=0,
+    )
 
     @property
     def is_weighted(self) -> bool:
@@ -75,6 +93,7 @@ class MaxCombo(Method):
     pairs: list[list[Annotated[float, Field(ge=0, le=10)]]] = setting(
         [[0, 0], [0, 1], [1, 0], [1, 1]],
         "The [rho, gamma] of each weighted log-rank test.",
+        label="Weights combined",
         min_length=1,
         max_length=limits.COMBINED_TESTS,
     )
@@ -85,15 +104,24 @@ class MaxCombo(Method):
 
 
 class _PartialLikelihood(Method):
-    ties: Literal["efron", "breslow"] = setting("efron", "How tied event times are handled.")
+    ties: Literal["efron", "breslow"] = setting(
+        "efron", "How tied event times are handled.", label="Tied times", rare=True
+    )
 
 
 FIRTH_NEEDS_PLAIN_ROWS = "firth cannot be used with weights or clusters, because its profile intervals would be wrong"
 
 
 class Cox(_PartialLikelihood):
-    ridge: float = setting(0, "Penalty: ridge / 2 x the sum of squared standardised coefficients.", ge=0)
-    firth: bool = setting(False, "Firth's correction, with profile intervals. It makes breslow the default for ties.")
+    ridge: float = setting(
+        0, "Penalty: ridge / 2 x the sum of squared standardised coefficients.", label="Ridge penalty", rare=True, ge=0
+    )
+    firth: bool = setting(
+        False,
+        "Firth's correction, with profile intervals. It makes breslow the default for ties.",
+        label="Firth's correction",
+        rare=True,
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -120,20 +148,38 @@ def _check_forced(force: list[str], names: list[str]) -> None:
 
 class LassoCox(_PartialLikelihood):
     penalty: Annotated[float, Field(gt=0)] | Literal["cv", "cv_1se"] = setting(
-        "cv", "As glmnet's lambda. cv takes the best by cross-validation, and cv_1se the largest within one SE of it."
+        "cv",
+        "As glmnet's lambda. cv takes the best by cross-validation, and cv_1se the largest within one SE of it.",
+        label="Penalty",
     )
-    l1: float = setting(1, "The lasso's share of the penalty. The rest is a ridge.", ge=0, le=1)
-    folds: int = setting(10, "Folds of the cross-validation.", ge=2, le=100)
-    force: list[str] = setting([], "Covariates that are not penalised.")
+    l1: float = setting(1, "The lasso's share of the penalty. The rest is a ridge.", label="Lasso share", ge=0, le=1)
+    folds: int = setting(10, "Folds of the cross-validation.", label="Tuning folds", rare=True, ge=2, le=100)
+    force: list[str] = setting([], "Covariates that are not penalised.", label="Not penalised", rare=True)
 
     def check_terms(self, names: list[str]) -> None:
         _check_forced(self.force, names)
 
 
 class SparseCox(_PartialLikelihood):
-    size: int | None = setting(None, "Covariates to keep, forced ones included. By default chosen.", ge=1, le=500)
-    criterion: Literal["ebic", "bic", "cv"] = setting("ebic", "How the size is chosen when it is not given.")
-    force: list[str] = setting([], "Covariates that are always kept.")
+    size: int | None = setting(
+        None,
+        "Covariates to keep, forced ones included. By default chosen.",
+        label="Covariates kept",
+        blank="chosen",
+        ge=1,
+        le=500,
+    )
+    criterion: Literal["ebic", "bic", "cv"] = setting(
+        "ebic",
+        "How the size is chosen when it is not given.",
+        label="Size chosen by",
+        meanings={
+            "ebic": "Extended BIC, for many covariates.",
+            "bic": "The Bayesian information criterion.",
+            "cv": "Cross-validation.",
+        },
+    )
+    force: list[str] = setting([], "Covariates that are always kept.", label="Always kept", rare=True)
 
     def check_terms(self, names: list[str]) -> None:
         _check_forced(self.force, names)
@@ -143,36 +189,54 @@ class SparseCox(_PartialLikelihood):
 
 
 class Spline(Method):
-    knots: int = setting(2, "Inner knots, at equal quantiles of the log event times. 0 is Weibull's law.", ge=0, le=10)
+    knots: int = setting(
+        2,
+        "Inner knots, at equal quantiles of the log event times. 0 is Weibull's law.",
+        label="Inner knots",
+        ge=0,
+        le=10,
+    )
 
 
 class Forest(Method):
-    trees: int = setting(100, "Trees, each grown on about 63% of the training rows.", ge=1, le=10_000)
+    trees: int = setting(100, "Trees, each grown on about 63% of the training rows.", label="Trees", ge=1, le=10_000)
     leaf: int | None = setting(
-        None, "Fewest rows in a leaf. By default the cube root of the training rows.", ge=1, le=limits.ROWS
+        None,
+        "Fewest rows in a leaf. By default the cube root of the training rows.",
+        label="Smallest leaf",
+        rare=True,
+        ge=1,
+        le=limits.ROWS,
     )
     features: int | None = setting(
-        None, "Terms tried at each split. By default the square root of their number, rounded up.", ge=1
+        None,
+        "Terms tried at each split. By default the square root of their number, rounded up.",
+        label="Terms per split",
+        rare=True,
+        ge=1,
     )
 
 
 class Ann(Method):
     hidden: Annotated[int, Field(ge=1, le=256)] | Literal["auto"] = setting(
-        5, "Hidden units. auto tries 1 to 10 on a quarter of the training rows."
+        5, "Hidden units. auto tries 1 to 10 on a quarter of the training rows.", label="Hidden units"
     )
-    decay: float = setting(0.03, "Penalty: decay x the sum of squared weights.", ge=0)
-    iterations: int = setting(100, "Most quasi-Newton steps.", ge=1, le=100_000)
+    decay: float = setting(0.03, "Penalty: decay x the sum of squared weights.", label="Weight decay", ge=0)
+    iterations: int = setting(100, "Most quasi-Newton steps.", label="Most steps", rare=True, ge=1, le=100_000)
 
     def hidden_units(self) -> int:
         return 0 if self.hidden == "auto" else self.hidden
 
 
 class DeepSurv(_PartialLikelihood):
-    hidden: int = setting(8, "Hidden units.", ge=1, le=256)
+    hidden: int = setting(8, "Hidden units.", label="Hidden units", ge=1, le=256)
     decay: float = setting(
-        7, "Penalty: decay x the sum of squared weights, the hidden biases counting a twentieth.", ge=0
+        7,
+        "Penalty: decay x the sum of squared weights, the hidden biases counting a twentieth.",
+        label="Weight decay",
+        ge=0,
     )
-    iterations: int = setting(200, "Most quasi-Newton steps.", ge=1, le=100_000)
+    iterations: int = setting(200, "Most quasi-Newton steps.", label="Most steps", rare=True, ge=1, le=100_000)
 
     def hidden_units(self) -> int:
         return self.hidden

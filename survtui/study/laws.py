@@ -25,18 +25,36 @@ def _are_numbers(*values: object) -> bool:
 
 
 class Covariate(Table):
-    law: str = setting(REQUIRED, "How the covariate is distributed.")
-    latent: bool = setting(False, "Unobserved: it is left out of the methods' default terms.")
+    law: str = setting(REQUIRED, "How the covariate is distributed.", label="Distribution")
+    latent: bool = setting(
+        False, "Unobserved: it is left out of the methods' default terms.", label="Unobserved", rare=True
+    )
 
 
 class DrawnCovariate(Covariate):
-    per: str | None = setting(None, "A covariate above it. One value is drawn for each level of that, not each row.")
+    per: str | None = setting(
+        None,
+        "A covariate above it. One value is drawn for each level of that, not each row.",
+        label="One value per",
+        blank="row",
+        rare=True,
+    )
 
 
 class RandomCovariate(DrawnCovariate):
-    count: int | None = setting(None, "Make this many: NAME1, NAME2, ...", ge=1, le=limits.COVARIATES)
-    ar1: float = setting(0, "Correlation of neighbours in the block; it decays with distance.", gt=-1, lt=1)
-    exchangeable: float = setting(0, "Correlation of every pair in the block.", ge=0, lt=1)
+    count: int | None = setting(
+        None, "Make this many: NAME1, NAME2, ...", label="How many", blank="1", ge=1, le=limits.COVARIATES
+    )
+    ar1: float = setting(
+        0,
+        "Correlation of neighbours in the block; it decays with distance.",
+        label="Correlation of neighbours",
+        gt=-1,
+        lt=1,
+    )
+    exchangeable: float = setting(
+        0, "Correlation of every pair in the block.", label="Correlation of all pairs", rare=True, ge=0, lt=1
+    )
 
     def check(self) -> None:
         if self.ar1 and self.exchangeable:
@@ -49,23 +67,23 @@ class Bernoulli(RandomCovariate):
     """1 with probability p, and otherwise 0."""
 
     PER_ROW = ("p",)
-    p: float = setting(0.5, "Probability of a 1.", ge=0, le=1)
+    p: float = setting(0.5, "Probability of a 1.", label="Chance of a 1", ge=0, le=1)
 
 
 class Normal(RandomCovariate):
     """Normal."""
 
     PER_ROW = ("mean", "sd")
-    mean: float = setting(0, "The mean.")
-    sd: float = setting(1, "The standard deviation.", gt=0)
+    mean: float = setting(0, "The mean.", label="Mean")
+    sd: float = setting(1, "The standard deviation.", label="Standard deviation", gt=0)
 
 
 class Uniform(RandomCovariate):
     """Uniform between two bounds."""
 
     PER_ROW = ("low", "high")
-    low: float = setting(0, "The lower bound.")
-    high: float = setting(1, "The upper bound.")
+    low: float = setting(0, "The lower bound.", label="Lowest value")
+    high: float = setting(1, "The upper bound.", label="Highest value")
 
     def check(self) -> None:
         super().check()
@@ -77,23 +95,25 @@ class LogNormal(RandomCovariate):
     """The exponential of a normal variable."""
 
     PER_ROW = ("meanlog", "sdlog")
-    meanlog: float = setting(0, "Mean of the logarithm.")
-    sdlog: float = setting(1, "Standard deviation of the logarithm.", gt=0)
+    meanlog: float = setting(0, "Mean of the logarithm.", label="Mean of the log")
+    sdlog: float = setting(1, "Standard deviation of the logarithm.", label="SD of the log", gt=0)
 
 
 class Exponential(RandomCovariate):
     """Exponential, with mean 1 / rate."""
 
     PER_ROW = ("rate",)
-    rate: float = setting(1, "One over the mean.", gt=0)
+    rate: float = setting(1, "One over the mean.", label="Rate", gt=0)
 
 
 class Categorical(RandomCovariate):
     """One of several levels. Expressions test it with `==`; models contrast each level with the first."""
 
     PER_ROW = ("p",)
-    p: list[NonNegativeFloat] | None = setting(None, "Probability of each level. Equal if not given.")
-    levels: list[str] | None = setting(None, "Names of the levels. 1, 2, ... if not given.")
+    p: list[NonNegativeFloat] | None = setting(
+        None, "Probability of each level. Equal if not given.", label="Chance of each", blank="equal"
+    )
+    levels: list[str] | None = setting(None, "Names of the levels. 1, 2, ... if not given.", label="Levels")
 
     def level_names(self) -> tuple[str, ...]:
         return tuple(self.levels or (str(code + 1) for code in range(len(self.p or ()))))
@@ -112,9 +132,13 @@ class Categorical(RandomCovariate):
 class Randomised(DrawnCovariate):
     """1 for exactly the share p of the rows, or of each permuted block."""
 
-    p: float = setting(0.5, "Share of 1s.", gt=0, lt=1)
-    block: int | None = setting(None, "Rows in each permuted block, in order of entry.", ge=2, le=1000)
-    by: Names = setting([], "Covariates above it, within whose levels the rows are randomised.")
+    p: float = setting(0.5, "Share of 1s.", label="Share treated", gt=0, lt=1)
+    block: int | None = setting(
+        None, "Rows in each permuted block, in order of entry.", label="Block size", blank="no blocks", ge=2, le=1000
+    )
+    by: Names = setting(
+        [], "Covariates above it, within whose levels the rows are randomised.", label="Stratified by", blank="nothing"
+    )
 
     def check(self) -> None:
         if self.block and abs(self.p - round(self.p * self.block) / self.block) > SUM_TOLERANCE:
@@ -124,13 +148,15 @@ class Randomised(DrawnCovariate):
 class Groups(Covariate):
     """Consecutive rows, numbered 1, 2, ... for `per`, `strata` and `cluster`. It is never a default term."""
 
-    size: int = setting(REQUIRED, "Rows in each group.", ge=1, le=limits.ROWS)
+    size: int = setting(REQUIRED, "Rows in each group.", label="Group size", ge=1, le=limits.ROWS)
 
 
 class Derived(Covariate):
     """Computed from the covariates above it."""
 
-    expression: Expression = setting(REQUIRED, "Its value, such as x1 * x2. With the time t it changes, as t > start.")
+    expression: Expression = setting(
+        REQUIRED, "Its value, such as x1 * x2. With the time t it changes, as t > start.", label="Formula"
+    )
 
 
 COVARIATE_LAWS: dict[str, type[Covariate]] = {
@@ -148,29 +174,45 @@ COVARIATE_LAWS: dict[str, type[Covariate]] = {
 
 class Time(Table):
     PER_ROW = ("cure",)
-    law: str = setting(REQUIRED, "The law of the event time at risk 0.")
+    law: str = setting(REQUIRED, "The law of the event time at risk 0.", label="Distribution")
     effect: Literal["ph", "aft", "subdistribution"] = setting(
         REQUIRED,
         "ph multiplies the hazard by exp(risk); aft the time by exp(-risk); subdistribution is Fine and Gray's model.",
+        label="Risk acts on",
+        meanings={
+            "ph": "The hazard: proportional hazards.",
+            "aft": "The time: accelerated failure time.",
+            "subdistribution": "The incidence: Fine and Gray's model.",
+        },
     )
-    risk: Expression = setting("0", "An expression; higher means earlier. Except under aft it may use the time t.")
-    frailty: float = setting(0, "Variance of an unobserved gamma multiplier of the hazard.", ge=0, le=20)
-    cure: float = setting(0, "Share of subjects who never have the event.", ge=0, lt=1)
+    risk: Expression = setting(
+        "0", "An expression; higher means earlier. Except under aft it may use the time t.", label="Risk score"
+    )
+    frailty: float = setting(
+        0, "Variance of an unobserved gamma multiplier of the hazard.", label="Frailty variance", rare=True, ge=0, le=20
+    )
+    cure: float = setting(0, "Share of subjects who never have the event.", label="Share cured", rare=True, ge=0, lt=1)
     incidence: float | None = setting(
-        None, "Under subdistribution, the share that ever has this cause at risk 0.", gt=0, lt=1
+        None,
+        "Under subdistribution, the share that ever has this cause at risk 0.",
+        label="Lifetime incidence",
+        gt=0,
+        lt=1,
     )
 
 
 class _ScaledTime(Time):
-    scale: float | None = setting(None, "Stretches time. 1 if neither scale nor rate is given.", gt=0)
-    rate: float | None = setting(None, "Given instead of scale.", gt=0)
+    scale: float | None = setting(None, "Stretches time. 1 if neither scale nor rate is given.", label="Scale", gt=0)
+    rate: float | None = setting(None, "Given instead of scale.", label="Rate", rare=True, gt=0)
 
     def check(self) -> None:
         _at_most_one(self, "scale", "rate")
 
 
 class _MedianTime(_ScaledTime):
-    median: float | None = setting(None, "The median time at risk 0, given instead of scale.", gt=0)
+    median: float | None = setting(
+        None, "The median time at risk 0, given instead of scale.", label="Median survival", gt=0
+    )
 
     def check(self) -> None:
         _at_most_one(self, "scale", "rate", "median")
@@ -179,7 +221,7 @@ class _MedianTime(_ScaledTime):
 class WeibullTime(_MedianTime):
     """S(t) = exp(-(t / scale)^shape), or exp(-rate t^shape)."""
 
-    shape: float = setting(REQUIRED, "Above 1 the hazard rises; below 1 it falls.", gt=0)
+    shape: float = setting(REQUIRED, "Above 1 the hazard rises; below 1 it falls.", label="Shape", gt=0)
 
 
 class ExponentialTime(_MedianTime):
@@ -189,35 +231,41 @@ class ExponentialTime(_MedianTime):
 class LogNormalTime(Time):
     """log T is normal."""
 
-    meanlog: float = setting(0, "Mean of log time.")
-    sdlog: float = setting(1, "Standard deviation of log time.", gt=0)
+    meanlog: float = setting(0, "Mean of log time.", label="Mean of log time")
+    sdlog: float = setting(1, "Standard deviation of log time.", label="SD of log time", gt=0)
 
 
 class LogLogisticTime(Time):
     """S(t) = 1 / (1 + (t / scale)^shape)."""
 
-    shape: float = setting(REQUIRED, "Above 1 the hazard rises and then falls.", gt=0)
-    scale: float = setting(1, "The median.", gt=0)
+    shape: float = setting(REQUIRED, "Above 1 the hazard rises and then falls.", label="Shape", gt=0)
+    scale: float = setting(1, "The median.", label="Median survival", gt=0)
 
 
 class GammaTime(_ScaledTime):
     """Gamma, with mean shape x scale, or shape / rate."""
 
-    shape: float = setting(REQUIRED, "Above 1 the hazard rises; below 1 it falls.", gt=0)
+    shape: float = setting(REQUIRED, "Above 1 the hazard rises; below 1 it falls.", label="Shape", gt=0)
 
 
 class GompertzTime(Time):
     """Hazard rate x exp(shape t)."""
 
-    shape: float = setting(REQUIRED, "Growth of the log hazard. Below 0, some never have the event.")
-    rate: float = setting(1, "The hazard at time 0.", gt=0)
+    shape: float = setting(
+        REQUIRED, "Growth of the log hazard. Below 0, some never have the event.", label="Growth of hazard"
+    )
+    rate: float = setting(1, "The hazard at time 0.", label="Hazard at time 0", gt=0)
 
 
 class PiecewiseTime(Time):
     """A hazard that is constant between breaks."""
 
-    breaks: list[PositiveFloat] = setting(REQUIRED, "The times at which the hazard changes.", max_length=500)
-    rates: list[NonNegativeFloat] = setting(REQUIRED, "The hazard in each interval: one more than breaks.")
+    breaks: list[PositiveFloat] = setting(
+        REQUIRED, "The times at which the hazard changes.", label="Hazard changes at", max_length=500
+    )
+    rates: list[NonNegativeFloat] = setting(
+        REQUIRED, "The hazard in each interval: one more than breaks.", label="Hazards"
+    )
 
     def check(self) -> None:
         if any(later <= earlier for earlier, later in pairwise(self.breaks)):

@@ -1,9 +1,9 @@
-"""A setting is declared once, with its bounds and help. Validation, forms and the reference use that."""
+"""A setting is declared once, with its label, bounds and help. Validation, forms and the reference use that."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
@@ -30,9 +30,38 @@ class Table(BaseModel):
 AnyTable = TypeVar("AnyTable", bound=Table)
 
 
-def setting(default: Any, help: str, **bounds: Any) -> Any:
-    """Declare a setting of a Table. `bounds` are pydantic's, such as ge and lt."""
-    return Field(default, description=help, **bounds)
+class Wording(NamedTuple):
+    """How a form shows a setting."""
+
+    label: str = ""
+    blank: str = ""  # what it means to leave the setting out, where the default does not say
+    rare: bool = False  # it is folded away until it is set
+    meanings: Mapping[str, str] = {}  # of its choices
+
+
+def setting(
+    default: Any,
+    help: str,
+    *,
+    label: str = "",
+    blank: str = "",
+    rare: bool = False,
+    meanings: Mapping[str, str] | None = None,
+    **bounds: Any,
+) -> Any:
+    """Declare a setting of a Table, with its `Wording`. `bounds` are pydantic's, such as ge and lt."""
+    wording: dict[str, Any] = Wording(label, blank, rare, meanings or {})._asdict()
+    return Field(default, description=help, json_schema_extra=wording, **bounds)
+
+
+def wording_of(field: FieldInfo) -> Wording:
+    declared: Any = field.json_schema_extra or {}
+    return Wording(**declared)
+
+
+def label_of(name: str, field: FieldInfo) -> str:
+    """A plugin's setting has only its name."""
+    return wording_of(field).label or name
 
 
 def _checked_expression(value: object) -> object:

@@ -19,12 +19,17 @@ _declare = setting  # the table has a key of that name
 
 
 class Solve(Table):
-    setting: str = _declare(REQUIRED, "The numeric setting to search for, such as trial.events or parameters.hr.")
-    between: list[float] = _declare(REQUIRED, "Its lowest and its highest value.")
-    method: str = _declare(REQUIRED, "The label of the method whose stat is to reach the target.")
-    stat: str = _declare(REQUIRED, "A stat of summary.csv, such as power or calibration_slope.")
-    term: str | None = _declare(None, "The estimand or term, where the method has several.")
-    target: float = _declare(REQUIRED, "The value that the stat is to reach.")
+    setting: str = _declare(
+        REQUIRED,
+        "The numeric setting to search for, such as trial.events or parameters.hr.",
+        label="Solve for",
+        blank="nothing",
+    )
+    between: list[float] = _declare(REQUIRED, "Its lowest and its highest value.", label="Search between")
+    method: str = _declare(REQUIRED, "The label of the method whose stat is to reach the target.", label="Method")
+    stat: str = _declare(REQUIRED, "A stat of summary.csv, such as power or calibration_slope.", label="Measure")
+    term: str | None = _declare(None, "The estimand or term, where the method has several.", label="Estimand")
+    target: float = _declare(REQUIRED, "The value that the stat is to reach.", label="Target")
 
     @property
     def key(self) -> Key:

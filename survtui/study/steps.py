@@ -9,20 +9,47 @@ from survtui.study.settings import REQUIRED, Expression, Names, Table, setting
 
 
 class Steps(Table):
-    where: Expression | None = setting(None, "Fit only the rows where this holds. It may use the observed time.")
-    strata: Names = setting([], "Covariates within whose levels the rows are compared. They are no default terms.")
-    cluster: str | None = setting(None, "A covariate whose levels are independent units, for robust errors.")
-    weights: Expression | None = setting(None, "Each row's weight. The errors are then robust.")
-    propensity: dict[str, Any] | None = setting(
-        None, 'Weigh by the inverse chance of a treatment, as in { of = "treated", terms = ["age", "sex"] }.'
+    where: Expression | None = setting(
+        None,
+        "Fit only the rows where this holds. It may use the observed time.",
+        label="Only rows where",
+        blank="all rows",
+        rare=True,
     )
-    cause: str | None = setting(None, "Take this competing cause as the event.")
-    entry: bool = setting(True, "false ignores entry times, as if everyone had been followed from time 0.")
+    strata: Names = setting(
+        [],
+        "Covariates within whose levels the rows are compared. They are no default terms.",
+        label="Stratified by",
+        rare=True,
+    )
+    cluster: str | None = setting(
+        None, "A covariate whose levels are independent units, for robust errors.", label="Clustered by", rare=True
+    )
+    weights: Expression | None = setting(
+        None, "Each row's weight. The errors are then robust.", label="Row weights", rare=True
+    )
+    propensity: dict[str, Any] | None = setting(
+        None,
+        'Weigh by the inverse chance of a treatment, as in { of = "treated", terms = ["age", "sex"] }.',
+        label="Propensity weights",
+        rare=True,
+    )
+    cause: str | None = setting(
+        None, "Take this competing cause as the event.", label="Cause analysed", blank="the main one"
+    )
+    entry: bool = setting(
+        True, "false ignores entry times, as if everyone had been followed from time 0.", label="Uses entry times"
+    )
 
 
 class Propensity(Table):
-    of: Expression = setting(REQUIRED, "The treatment, which has two values.")
-    terms: list[Expression] | None = setting(None, "What it is regressed on. By default every other covariate.")
+    of: Expression = setting(REQUIRED, "The treatment, which has two values.", label="Propensity of", rare=True)
+    terms: list[Expression] | None = setting(
+        None,
+        "What it is regressed on. By default every other covariate.",
+        label="Propensity terms",
+        blank="every other",
+    )
 
 
 class Preparation(NamedTuple):

@@ -18,24 +18,59 @@ def _increases(values: list[float] | list[int]) -> bool:
 
 
 class Trial(Table):
-    accrual: float = setting(0, "How long people take to enter. At 0 all enter at once.", ge=0)
-    accrual_breaks: list[PositiveFloat] = setting([], "Dates at which the rate of entry changes.", max_length=500)
-    accrual_rates: list[NonNegativeFloat] = setting(
-        [], "The relative rate of entry in each period: one more than breaks."
+    accrual: float = setting(
+        0, "How long people take to enter. At 0 all enter at once.", label="Length of accrual", ge=0
     )
-    events: int | None = setting(None, "The final analysis is at this many events.", ge=1)
-    date: float | None = setting(None, "Or at this time after the trial opens. With both, whichever is first.", gt=0)
-    looks: list[_Share] = setting([], "Interim analyses, as shares of events, rounded up.", max_length=limits.LOOKS)
+    accrual_breaks: list[PositiveFloat] = setting(
+        [], "Dates at which the rate of entry changes.", label="Accrual changes at", rare=True, max_length=500
+    )
+    accrual_rates: list[NonNegativeFloat] = setting(
+        [], "The relative rate of entry in each period: one more than breaks.", label="Accrual rates"
+    )
+    events: int | None = setting(None, "The final analysis is at this many events.", label="Events at the end", ge=1)
+    date: float | None = setting(
+        None,
+        "Or at this time after the trial opens. With both, whichever is first.",
+        label="Latest end date",
+        blank="none",
+        gt=0,
+    )
+    looks: list[_Share] = setting(
+        [],
+        "Interim analyses, as shares of events, rounded up.",
+        label="Interim looks at",
+        blank="none",
+        max_length=limits.LOOKS,
+    )
     spending: Literal["obrien_fleming", "pocock", "hwang_shih_decani"] = setting(
-        "obrien_fleming", "How alpha is spent over the looks, by the method of Lan and DeMets."
+        "obrien_fleming",
+        "How alpha is spent over the looks, by the method of Lan and DeMets.",
+        label="Alpha spending",
+        meanings={
+            "obrien_fleming": "Strict early, so the final test loses little.",
+            "pocock": "About the same bound at every look.",
+            "hwang_shih_decani": "Anything between, by its gamma.",
+        },
     )
     gamma: float | None = setting(
-        None, "For hwang_shih_decani: -4 is like obrien_fleming, and 1 like pocock.", ge=-40, le=40
+        None,
+        "For hwang_shih_decani: -4 is like obrien_fleming, and 1 like pocock.",
+        label="Spending gamma",
+        ge=-40,
+        le=40,
     )
     bounds: list[PositiveFloat] = setting(
-        [], "Instead of spending: the z that rejects at each analysis, the final one last."
+        [],
+        "Instead of spending: the z that rejects at each analysis, the final one last.",
+        label="Own z bounds",
+        rare=True,
     )
-    futility: list[float] = setting([], "For each interim look, the z below which the trial stops without rejecting.")
+    futility: list[float] = setting(
+        [],
+        "For each interim look, the z below which the trial stops without rejecting.",
+        label="Futile below z",
+        blank="never",
+    )
 
     @property
     def analyses(self) -> int:
