@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from cohort_cases import CASES, as_rows, cohort, split_in_two
+from scipy import stats
 from scipy.optimize import minimize
 from scipy.stats import chi2
 
+import survtui
 from survtui.core.data import SurvivalData
 from survtui.errors import Failure, StudyError
 from survtui.methods import cox
@@ -88,3 +90,9 @@ def test_it_is_refused_where_its_intervals_would_be_wrong(field):
 def test_it_is_refused_with_a_ridge():
     with pytest.raises(StudyError, match="firth or ridge"):
         Cox(model="cox", firth=True, ridge=1).check()
+
+
+def test_the_z_in_the_table_goes_with_the_profile_p():
+    table = survtui.fit("example:rossi", firth=True).summary
+    np.testing.assert_allclose(2 * stats.norm.sf(abs(table.z)), table.p, rtol=1e-9)
+    assert (np.sign(table.z) == np.sign(table.coef)).all()

@@ -62,7 +62,10 @@ def test_the_printed_figures_of_the_whole_fit(name):
     assert_shows(printed, r"likelihood: (\S+)", r["loglik"])
     assert_shows(printed, r"AIC: (\S+)", r["aic"])
     assert_shows(printed, r"Likelihood ratio: (\S+) on (\d+) df, p (?:= )?(\S+)", r["lr_statistic"], r["df"], r["lr_p"])
-    assert_shows(printed, r"Concordance: (\S+) \(se (\S+)\)", r["concordance"], r["concordance_se"])
+    if name == "sparse_cox":
+        assert_shows(printed, r"Concordance: (\S+) \(too high", r["concordance"])
+    else:
+        assert_shows(printed, r"Concordance: (\S+) \(se (\S+)\)", r["concordance"], r["concordance_se"])
     for parameter in {"scale", "shape"} & set(r):
         assert_shows(printed, rf"{parameter.title()}: (\S+)", r[parameter])
     assert ("Log partial likelihood" in printed) == ("cox" in FITS[name][0]["model"])

@@ -131,3 +131,7 @@ def test_an_undefined_value_is_named():
     values[2, 7] = np.nan
     with pytest.raises(Failure, match="x3 is infinite or undefined"):
         grown(as_rows(SurvivalData(DATA.time, DATA.event, values)))
+
+
+def test_a_forest_that_cannot_split_has_an_out_of_bag_c_of_one_half():
+    assert grown(as_rows(DATA.take(slice(0, 60))), leaf=60).summary().out_of_bag_c == 0.5

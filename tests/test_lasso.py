@@ -103,3 +103,18 @@ def test_fit_shows_the_path_and_the_curve_and_no_intervals():
     assert set(found["se"].values()) == set(found["lower"].values()) == {None}
     step = found["path"]["penalty"].index(found["penalty"])
     assert {name: found["path"]["coef"][name][step] for name in found["coef"]} == pytest.approx(found["coef"], abs=2e-3)
+
+
+@pytest.mark.parametrize("l1", [0, 0.01])
+def test_a_ridge_is_not_held_at_the_end_of_the_usual_path(l1):
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=(4, 600))
+    data = SurvivalData(rng.exponential(size=600) * np.exp(-0.7 * x.sum(axis=0)), np.ones(600, bool), x)
+    fit = fitted(data, l1=l1)
+    np.testing.assert_allclose(fit.coef, fitted(data, penalty=1e-8).coef, atol=0.05)
+    assert fit.penalty in fit.summary().details["path"]["penalty"][100:]
+
+
+def test_a_concordance_after_selection_has_no_standard_error():
+    printed = str(survtui.fit("example:rossi", model="lasso_cox", weights="age"))
+    assert "too high: the same rows chose the terms" in printed and "(se" not in printed and "robust" not in printed

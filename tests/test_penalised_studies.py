@@ -37,3 +37,15 @@ def test_the_lasso_has_bias_and_error_but_no_coverage_or_power():
 def test_firth_with_weights_is_refused_before_the_run():
     with pytest.raises(StudyError, match=r"methods\.firth.*weights or clusters"):
         survtui.run(survtui.load_study("few-events", {"methods.firth.weights": "1 + exposed"}))
+
+
+def test_the_finding_of_machine_learning_holds():
+    settings = {"data.n": [100, 1000], "parameters.nonlinearity": [0, 0.75], "censoring.fraction": 0.2}
+    settings |= {"methods.lasso_cox": None, "methods.spline": None, "replicates": 15}
+    settings["evaluate.compare"] = [["forest", "cox"], ["deepsurv", "forest"]]
+    summary = survtui.run(survtui.load_study("machine-learning", settings)).summary
+    pairs = summary[(summary.stat == "harrell_c") & summary.versus.notna()]
+    lead = pairs.set_index(["method", "parameters_nonlinearity", "data_n"]).est
+    assert -0.045 < lead["forest", 0, 100] < lead["forest", 0, 1000] < -0.01
+    assert lead["forest", 0.75, 100] > 0.01
+    assert lead["deepsurv", 0.75, 100] < 0 < lead["deepsurv", 0.75, 1000]

@@ -113,9 +113,8 @@ def test_rank_and_lead_come_from_the_same_replicates():
     none = ranking(patchy=patchy, steady=steady, broken=np.full(40, np.nan))
     assert not none.is_clear and "broken failed in every replicate" in verdict(none)
     table = overview(survtui.run(loaded("infinite_dropped"), replicates=400), "bias")
-    assert table.best(table.rows[0]) is None and "cox fails too often. It leads ridge by 0." in table.verdict(
-        table.rows[0]
-    )
+    sentence = table.verdict(table.rows[0])
+    assert table.best(table.rows[0]) is None and "cox fails too often" in sentence and "leads" not in sentence
 
 
 def test_a_level_that_training_lacks_gets_the_average_effect():

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from survtui.analysis import usage
-from survtui.core.estimates import Estimate, p_of
+from survtui.core.estimates import Estimate, p_of, size_of_z
 from survtui.core.fits import ChiSquaredTest, FitSummary, Likelihood, Ranks, TestsHazards
 from survtui.core.rows import Rows
 from survtui.errors import Failure, InputError
@@ -131,7 +131,8 @@ class Fitted:
         terms = list(described.coefficients)
         own = _as_arrays(list(described.coefficients.values()))
         log_ratios = _as_arrays([described.log_ratios.get(term, Estimate()) for term in terms])
-        z = own.value / own.se
+        z, has_own_p = own.value / own.se, ~np.isnan(own.p)
+        z[has_own_p] = np.copysign(list(map(size_of_z, own.p[has_own_p])), own.value[has_own_p])
         with np.errstate(over="ignore"):
             table = {
                 "coef": own.value,
@@ -142,7 +143,7 @@ class Fitted:
                 "lower": np.exp(log_ratios.lower),
                 "upper": np.exp(log_ratios.upper),
                 "z": z,
-                "p": np.where(np.isnan(own.p), p_of(z), own.p),
+                "p": np.where(has_own_p, own.p, p_of(z)),
             }
         return pd.DataFrame(table, index=pd.Index(terms, name="term"))
 

@@ -56,7 +56,9 @@ def statistics(result: Fitted) -> dict[str, str]:
             figures["Likelihood ratio"] = chi_squared_text(ChiSquaredTest(statistic, likelihood.effects, p))
     if result.described.out_of_bag_c is not None:
         figures["Out-of-bag C"] = f"{result.described.out_of_bag_c:.4f}"
-    if result.ranking:
+    if result.ranking and result.selected is not None:
+        figures["Concordance"] = f"{result.ranking.value:.4f} (too high: the same rows chose the terms)"
+    elif result.ranking:
         figures["Concordance"] = f"{result.ranking.value:.4f} (se {result.ranking.se:.4f})"
     return figures
 

@@ -21,6 +21,8 @@ _LINE_WIDTH = 75
 def summary(result: Fitted) -> FitView:
     figures = {"Model": result.model, "Rows": f"{result.n:,}", "Events": f"{result.events:,}"}
     figures |= usage.figures(result.cohort)
+    if not result.has_intervals:
+        figures.pop("Errors", None)
     if result.selected is not None:
         figures["Selected"] = text.listing(result.selected, 50) or "none"
     lines = [""]

@@ -32,7 +32,7 @@ def p_of(z: Any, side: Side = "two") -> Array:
     return np.asarray(_erfc(z / math.sqrt(2)), float) / 2
 
 
-def _size_of_z(two_sided_p: float) -> float:
+def size_of_z(two_sided_p: float) -> float:
     return -NormalDist().inv_cdf(max(two_sided_p, 1e-300) / 2)
 
 
@@ -101,7 +101,7 @@ class Estimate(NamedTuple):
         has_z, has_p = ~np.isnan(self.z), ~np.isnan(self.p)
         z[has_z] = self.z[has_z]
         from_p = has_p & ~has_z & (estimand.null == 0)
-        z[from_p] = np.copysign(list(map(_size_of_z, self.p[from_p])), benefit[from_p])
+        z[from_p] = np.copysign(list(map(size_of_z, self.p[from_p])), benefit[from_p])
         keeps_p = has_p & has_z
         if side == "two":
             keeps_p |= from_p

@@ -16,6 +16,11 @@ from survtui.numerics.firth_likelihood import fit_firth, profile
 from survtui.numerics.partial_likelihood import CoxProblem, cox_problem, evaluate_at, fit_cox
 from survtui.study.catalog import FIRTH_NEEDS_PLAIN_ROWS
 
+_NOTICE = (
+    "With Firth's correction, intervals, z and p come from the profile of the penalised likelihood. "
+    "The log likelihood that is shown has no penalty."
+)
+
 
 class FirthFit(CoxFit):
     """Its coefficients are finite even where the partial likelihood has no maximum."""
@@ -49,7 +54,7 @@ class FirthFit(CoxFit):
         return replace(
             plain,
             likelihood=plain.likelihood._replace(effects=0),  # away from its maximum it gives no test of the model
-            notices=["With Firth's correction, intervals and p-values come from the profile likelihood."],
+            notices=[_NOTICE],
         )
 
     def log_hazard_ratio(self, column: int) -> Estimate:

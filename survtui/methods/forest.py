@@ -47,7 +47,7 @@ def _bare_trees(train: Rows, in_bag: Array, leaf: int) -> kernels.Trees:
         left=np.empty(nodes, np.int32),
         start=np.empty(nodes, np.int32),
         end=np.empty(nodes, np.int32),
-        risk=np.empty(nodes),
+        risk=np.zeros(nodes),
         members=np.empty((count, largest_bag), np.uint32),
         jumps=np.empty((count, largest_bag), np.float32),
     )

@@ -16,6 +16,10 @@ from survtui.numerics.linear import linear_predictor
 from survtui.study.catalog import LassoCox
 
 _DRAWN_COLUMNS = 6
+_NOTICE = (
+    "The lasso shrinks its coefficients, so they have no standard errors, intervals or p-values. "
+    "Its concordance on these rows flatters it: cross-validate it for an honest one."
+)
 
 
 class LassoFit(ProportionalHazards):
@@ -30,7 +34,7 @@ class LassoFit(ProportionalHazards):
         self._lasso = Lasso(train, self.efron, float(settings.l1), np.flatnonzero(is_forced))
         self.curve: Curve | None = None
         if isinstance(settings.penalty, str):
-            self.curve = self._lasso.cross_validate(settings.folds, context.random())
+            self.curve = self._lasso.tune(settings.folds, context.random)
             chosen = self.curve.best() if settings.penalty == "cv" else self.curve.simplest_within_one_se()
             self.penalty = float(self._lasso.penalties[chosen])
         else:
@@ -62,7 +66,7 @@ class LassoFit(ProportionalHazards):
             figures={"Penalty": f"{self.penalty:.4g} (log10 {math.log10(self.penalty):.2f})"},
             details={"penalty": self.penalty, "path": path},
             charts=self._charts(path),
-            notices=["The lasso shrinks its coefficients, so they have no standard errors, intervals or p-values."],
+            notices=[_NOTICE],
         )
 
     def _charts(self, path: dict[str, Any]) -> list[Chart]:

@@ -1,5 +1,6 @@
 """The lasso's penalties, its fits along them, and their cross-validation."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from survtui.methods.folds import held_out_costs, training_parts
 from survtui.numerics.lasso_path import fit_path
 from survtui.numerics.partial_likelihood import RESIDUAL, evaluate_at
 
-_PENALTIES = 100
+_PENALTIES, _MOST_PENALTIES = 100, 400
+_STILL_FALLING = 0.01  # of the total deviance, from one penalty to the next
 _LEAST_L1 = 1e-3  # no penalty empties a pure ridge model, so its path starts where this one's would
 _PATH_TOLERANCE = 3e-4  # of a score, as a share of the largest at the start
 _FINAL_TOLERANCE = 1e-9
@@ -49,7 +51,9 @@ class Lasso:
         steepest = self._steepest_score()
         self._tolerance = max(_PATH_TOLERANCE * steepest, _FINAL_TOLERANCE)
         smallest_share = 0.05 if len(train.x) > len(train) else 0.01
-        self.penalties = steepest / max(l1, _LEAST_L1) * smallest_share ** np.linspace(0, 1, _PENALTIES)
+        largest = steepest / max(l1, _LEAST_L1)
+        self._ladder = largest * smallest_share ** (np.arange(_MOST_PENALTIES) / (_PENALTIES - 1))
+        self.penalties = self._ladder[:_PENALTIES]
 
     def _scale(self, rows: Rows) -> Array:
         """Each standardised column's weighted SD with divisor rows, or 0 if it is forced."""
@@ -78,7 +82,7 @@ class Lasso:
 
     def path(self, rows: Rows) -> Path:
         """At each of the penalties, precisely enough to compare them."""
-        return self._fit(rows, self.penalties, np.full(_PENALTIES, self._tolerance))
+        return self._fit(rows, self.penalties, np.full(len(self.penalties), self._tolerance))
 
     def at(self, penalty: float) -> tuple[Array, float]:
         """The precise coefficients and log likelihood of the training rows at any penalty."""
@@ -89,7 +93,17 @@ class Lasso:
         beta[np.abs(beta) < 10 * _FINAL_TOLERANCE] = 0  # a column on the point of entering has not been selected
         return beta, float(logliks[-1])
 
-    def cross_validate(self, folds: int, random: np.random.Generator) -> Curve:
+    def tune(self, folds: int, random: Callable[[], np.random.Generator]) -> Curve:
+        """Cross-validate, and lengthen the path while its end is still the best place, as it often is for a ridge."""
+        while True:
+            curve = self._cross_validate(folds, random())
+            if curve.best() < len(self.penalties) - 1 or len(self.penalties) == _MOST_PENALTIES:
+                return curve
+            if (curve.deviance[-2] - curve.deviance[-1]) * len(self._train) < _STILL_FALLING:
+                return curve
+            self.penalties = self._ladder[: 2 * len(self.penalties)]
+
+    def _cross_validate(self, folds: int, random: np.random.Generator) -> Curve:
         costs, held_out = [], []
         for part in training_parts(self._train, folds, random):
             betas, logliks = self.path(part)

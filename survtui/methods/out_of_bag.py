@@ -11,11 +11,24 @@ from survtui.numerics.trees import Trees, summed_risks
 _SHUFFLES = 5
 
 
+def _centred(trees: Trees, x: Array) -> Trees:
+    """With each tree's mean risk taken away.
+
+    A tree that lacks an early event has lower hazards throughout. Left in, that would rank the row as safe, and
+    give a forest that can hardly split a C far below 0.5.
+    """
+    risk, none_skipped = trees.risk.copy(), np.empty((0, 0), bool)
+    for tree in range(len(risk)):
+        of_rows = summed_risks(trees, np.array([tree]), x, none_skipped)
+        risk[tree] -= of_rows[0] + np.mean(of_rows - of_rows[0])  # exactly 0 for a tree with one leaf
+    return trees._replace(risk=risk)
+
+
 class OutOfBag:
     """`x` and `in_bag` have their rows in the timeline's order. It fails if no two rows can be compared."""
 
     def __init__(self, trees: Trees, x: Array, in_bag: Array, timeline: Timeline) -> None:
-        self._trees, self._x, self._in_bag = trees, x.copy(), in_bag
+        self._trees, self._x, self._in_bag = _centred(trees, x), x.copy(), in_bag
         self._voters = len(in_bag) - np.count_nonzero(in_bag, axis=0)
         self._scored = np.flatnonzero(self._voters)
         self._timeline = make_timeline(timeline.time[self._scored], timeline.event[self._scored] > 0)

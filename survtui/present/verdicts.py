@@ -13,6 +13,8 @@ def verdict(ranking: Ranking | None) -> str:
         return f"No method can be named best: {text.listing(ranking.unscored, 4)} failed in every replicate."
     if not ranking.leads or not all(math.isfinite(lead.margin) for lead in ranking.leads.values()):
         return "Too few replicates to name a best method."
+    if ranking.is_unreliable:
+        return f"No clear best: {ranking.first} fails too often, and comes first only where it did not fail."
     unclear = [other for other, lead in ranking.leads.items() if not lead.is_clear]
     if unclear:
         rival = unclear[0]
@@ -20,8 +22,6 @@ def verdict(ranking: Ranking | None) -> str:
     else:
         rival = next(iter(ranking.leads))
         opening = f"{ranking.first} is best."
-        if ranking.is_unreliable:
-            opening = f"No clear best: {ranking.first} fails too often."
     sentence = f"{opening} It leads {rival} by {_interval(ranking.leads[rival])}"
     if ranking.left_out:
         return f"{sentence}, without the {text.count(ranking.left_out, 'replicate')} in which a method failed."
