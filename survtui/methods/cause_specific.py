@@ -10,7 +10,6 @@ from survtui.core.rows import Rows
 from survtui.methods.curves import CurveFit
 
 _STEPS_BY_EVENTS = 48
-_EVEN_STEPS = 16
 _GROWTH = 1.1  # of the steps past the training rows' follow-up
 _RANKING_TIMES = 16
 
@@ -18,9 +17,9 @@ _RANKING_TIMES = 16
 class CauseSpecific(CurveFit):
     """`fits` share one design and their rows, and the studied cause is first. `survival` is 1 minus its incidence."""
 
-    def __init__(self, fits: Sequence[CurveFit]) -> None:
+    def __init__(self, fits: Sequence[CurveFit], steps: int = _STEPS_BY_EVENTS) -> None:
         self.design, self.trained_on = fits[0].design, fits[0].trained_on
-        self._fits = fits
+        self._fits, self._steps = fits, steps
 
     def support(self) -> frozenset[str]:
         return self._fits[0].support()
@@ -33,8 +32,8 @@ class CauseSpecific(CurveFit):
     def _grid(self) -> Array:
         data = self.trained_on
         event_times = np.sort(data.time[data.event | data.competed])
-        by_events = event_times[:: len(event_times) // _STEPS_BY_EVENTS + 1]
-        return np.union1d(by_events, np.linspace(0, self._last_time, _EVEN_STEPS + 1))
+        by_events = event_times[:: len(event_times) // self._steps + 1]
+        return np.union1d(by_events, np.linspace(0, self._last_time, self._steps // 3 + 1))
 
     def _grid_up_to(self, end: float) -> Array:
         further = np.arange(1, np.log(max(end / self._last_time, 1)) / np.log(_GROWTH))

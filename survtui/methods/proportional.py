@@ -49,11 +49,16 @@ class ProportionalHazards(CurveFit):
     def _baseline(self) -> _Baseline:
         if self.trained_on.stratum is not None:
             raise Failure("undefined", "a model with strata has a baseline for each, and no one survival curve")
+        jumps, risk = self.baseline_jumps()
+        hazard = np.concatenate([[0], np.cumsum(jumps[::-1])])
+        return _Baseline(self.trained_on.timeline.time[::-1].copy(), hazard, risk)
+
+    def baseline_jumps(self) -> tuple[Array, float]:
+        """The hazard at each row's time, in the order of the risk sets, and the risk of the subject who has it."""
         risk = self.training_risk()
         shift = max(0.0, risk.max() - HIGHEST_ETA)
         _, work = evaluate_at(risk - shift, self.risk_sets, self.efron)
-        jumps = (self.risk_sets.share / work[DENOMINATOR])[::-1]
-        return _Baseline(self.trained_on.timeline.time[::-1].copy(), np.concatenate([[0], np.cumsum(jumps)]), shift)
+        return self.risk_sets.share / work[DENOMINATOR], shift
 
     def survival(self, rows: Rows, times: Array) -> Array:
         relative = np.exp(np.minimum(self.risk(rows) - self._baseline.risk, 700))
