@@ -24,16 +24,16 @@ STYLE: Any = {
     "svg.hashsalt": "survtui",
     "pdf.fonttype": 42,
 }
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^DvP*X"
-_DASHES = ("-", "--", "-.", ":")
-_WIDTH = 7.0
+DASHES = ("-", "--", "-.", ":")
+WIDTH = 7.0
 
 
 def _grid(panels: int, across: int, **sharing: Any) -> tuple[Figure, list[Any]]:
     across = min(panels, across)
     down = math.ceil(panels / across)
-    figure = Figure(figsize=(_WIDTH, 3.2 if down == 1 else min(8.5, 0.6 + 2 * down)), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 3.2 if down == 1 else min(8.5, 0.6 + 2 * down)), layout="constrained")
     axes = list(figure.subplots(down, across, squeeze=False, **sharing).flat)
     for spare in axes[panels:]:
         spare.set_visible(False)
@@ -62,7 +62,7 @@ def panels(drawn: list[Plot], y_label: str) -> Figure:
                 lw=1,
                 capsize=2,
             )
-            for line, colour, marker, dash in zip(series, cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES))
+            for line, colour, marker, dash in zip(series, cycle(COLOURS), cycle(_MARKERS), cycle(DASHES))
         ]
         axis.set(title=plot.title.replace(", ", "\n"), xlabel=plot.x_label)
         if 0 < len(plot.x_ticks) <= 10:
@@ -76,12 +76,12 @@ def panels(drawn: list[Plot], y_label: str) -> Figure:
 
 def nested_loop(overview: Overview) -> Figure:
     """Every scenario along one axis, with the factors' levels as staircases underneath (Rücker and Schwarzer, 2014)."""
-    figure = Figure(figsize=(_WIDTH, 3.4 + 0.45 * len(overview.factors)), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 3.4 + 0.45 * len(overview.factors)), layout="constrained")
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[3, 0.45 * len(overview.factors)])
     lines, edges = plots.by_scenario(overview).lines, np.arange(len(overview.rows) + 1)
     handles = [
         top.stairs(line.y, edges, baseline=None, color=colour, linestyle=dash, lw=1.1)
-        for line, colour, dash in zip(lines, cycle(_COLOURS), cycle(_DASHES))
+        for line, colour, dash in zip(lines, cycle(COLOURS), cycle(DASHES))
     ]
     for depth, factor in enumerate(overview.factors):
         levels = list(dict.fromkeys(row.levels[depth] for row in overview.rows))
@@ -98,8 +98,8 @@ def zip_plots(drawn: list[Plot], across: int) -> Figure:
     figure, axes = _grid(len(drawn), across, sharey=True, sharex=True)
     for plot, axis in zip(drawn, axes):
         true, covers, misses = plot.lines
-        axis.plot(covers.x, covers.y, color=_COLOURS[5], lw=0.5)
-        axis.plot(misses.x, misses.y, color=_COLOURS[1], lw=0.5)
+        axis.plot(covers.x, covers.y, color=COLOURS[5], lw=0.5)
+        axis.plot(misses.x, misses.y, color=COLOURS[1], lw=0.5)
         axis.axvline(true.x[0], color="black", lw=0.8)
         axis.axhline(95, color="black", lw=0.6, linestyle="--")
         axis.set(title=plot.title, ylim=plot.y_range)
@@ -111,7 +111,7 @@ def zip_plots(drawn: list[Plot], across: int) -> Figure:
 def selection_bars(drawn: dict[str, list[tuple[str, Summary]]]) -> Figure:
     figure, axes = _grid(len(drawn), 3, sharex=True)
     for (title, terms), axis in zip(drawn.items(), axes):
-        axis.barh([term for term, _ in terms], [share.est for _, share in terms], color=_COLOURS[0])
+        axis.barh([term for term, _ in terms], [share.est for _, share in terms], color=COLOURS[0])
         axis.set(title=title, xlim=(0, 1), ylim=(max(len(each) for each in drawn.values()) - 0.5, -0.5))
     figure.supxlabel("Share of fits that keep the covariate", fontsize=8.5)
     return figure

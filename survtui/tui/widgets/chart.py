@@ -23,15 +23,18 @@ class Chart(Lines):
         self._plots, self._hint = list(plots), hint
         self.redraw()
 
+    @property
+    def colours(self) -> tuple[str, ...]:
+        return _ON_DARK if self.app.current_theme.dark else _ON_LIGHT
+
     def make_lines(self, width: int, height: int) -> list[Text]:
         if not self._plots:
             return list(Text(printable(self._hint), self.look("muted")).wrap(self.app.console, max(1, width)))
-        colours = _ON_DARK if self.app.current_theme.dark else _ON_LIGHT
         plots = self._plots[: max(1, width // _NARROWEST)]
         each = (width + 2) // len(plots) - 2
         lines = [Text() for _ in range(height)]
         for plot in plots:
-            drawn = draw(plot, each, height, colours, str(self.look("muted")))
+            drawn = draw(plot, each, height, self.colours, str(self.look("muted")))
             for line, part in zip(lines, drawn + [Text() for _ in range(height)]):
                 part.truncate(each, overflow="ellipsis", pad=True)
                 line.append("  " if plot is not plots[0] else "").append_text(part)
