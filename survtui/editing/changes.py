@@ -6,9 +6,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from survtui import limits
+from survtui.errors import InputError
 from survtui.study import presets
 from survtui.study.loading import Study, data_file_of, parse_study, parse_toml
 
+_LONG_TEXT = 50_000
 Settings: TypeAlias = Mapping[str, Any] | Iterable[str]  # a mapping, or texts of the form KEY=VALUE
 
 
@@ -32,22 +35,26 @@ def changed(study: Study, settings: Settings) -> Study:
 
 
 def edited(text: str, settings: Settings, origin: str = "") -> str:
-    """A study's text with the settings changed, and its comments kept."""
+    """A study's text with the settings changed. Unless it is very long, its comments and layout are kept."""
     if not settings:
         return text
     # tomlkit is slow to import.
     from survtui.editing.assignment import assign, assign_text
     from survtui.editing.draft import Draft
+    from survtui.editing.long_draft import LongDraft
 
-    parse_toml(text, origin)
-    draft = Draft(text)
+    tables = parse_toml(text, origin)
+    draft = LongDraft(text, tables) if len(text) > _LONG_TEXT else Draft(text)
     if isinstance(settings, Mapping):
         for dotted, value in settings.items():
             assign(draft, dotted, json.loads(json.dumps(value, default=_plain_value)))
     else:
         for assignment in settings:
             assign_text(draft, assignment)
-    return draft.text
+    text = draft.written() if isinstance(draft, LongDraft) else draft.text
+    if len(text.encode()) > limits.STUDY_BYTES:
+        raise InputError(f"{origin}: with these settings the study passes the limit of {limits.STUDY_BYTES:,} bytes")
+    return text
 
 
 def _plain_value(value: Any) -> Any:

@@ -69,7 +69,7 @@ class Draft:
         if name not in table and key[0] == "vary" and len(rest) == 1:
             table.append(tomlkit.key([name, *rest]), item_of(value))  # one line for each level
         elif name not in table or isinstance(table[name], InlineTable):
-            table[name] = item_of(_with_value(self.table(key[: depth + 1]), rest, value))
+            table[name] = item_of(with_value(self.table(key[: depth + 1]), rest, value))
         else:
             self._put_in(table[name], key, depth + 1, value)
 
@@ -219,10 +219,10 @@ def _moved(settings: dict[str, Any], moved: Callable[[Key], Key | None]) -> dict
     return {".".join(key): value for key, value in after.items() if key}
 
 
-def _with_value(table: dict[str, Any], key: Key, value: Any) -> dict[str, Any]:
+def with_value(table: dict[str, Any], key: Key, value: Any) -> dict[str, Any]:
     name, rest = key[0], key[1:]
     if rest:
-        value = _with_value(table.get(name, {}), rest, value)
+        value = with_value(table.get(name, {}), rest, value)
     changed = {**table, name: value}
     if value is None:
         del changed[name]

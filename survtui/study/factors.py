@@ -91,10 +91,14 @@ def _entries(vary: dict[str, Any]) -> dict[str, Any]:
     return entries
 
 
+def _scenario_count(vary: dict[str, Any]) -> int:
+    return math.prod(len(entry) for entry in _entries(vary).values() if isinstance(entry, list | dict))
+
+
 def entries_of(vary: dict[str, Any], text: str) -> dict[str, Any]:
     """Each factor's name and entry, in the order of the file."""
     entries = _entries(vary)
-    if set(entries) == set(vary):
+    if len(entries) == len(vary) or _scenario_count(vary) > limits.SCENARIOS:  # the order is known, or of no use
         return entries
     # A TOML parser gathers unquoted keys under their first part, which loses their order.
     from survtui.study.key_order import written_order
@@ -111,7 +115,7 @@ def read_factors(vary: object, text: str) -> tuple[Factor, ...]:
     """The checked factors of a `vary` table. `text` is the whole study, which gives their order."""
     if not isinstance(vary, dict):
         raise StudyError("vary", "must be a table")
-    total = math.prod(len(entry) for entry in _entries(vary).values() if isinstance(entry, list | dict))
+    total = _scenario_count(vary)
     if total > limits.SCENARIOS:
         raise StudyError("vary", f"{min(total, 10**18):,} scenarios are more than the limit of {limits.SCENARIOS:,}")
     factors = tuple(_factor(name, entry) for name, entry in entries_of(vary, text).items())
