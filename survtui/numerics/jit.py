@@ -1,12 +1,10 @@
 """How kernels are compiled and cached."""
 
 import fcntl
-import hashlib
 import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +14,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 from survtui import paths
+from survtui.numerics.kernel_folder import kernel_folder
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -28,19 +27,6 @@ _OPTIONS: dict[str, Any] = {
 
 # A bare constant would get a compiled copy of its own from each function that it is passed to.
 int64: Any = numba.int64
-
-
-@cache
-def _cache_folder() -> Path | None:
-    """A folder named by the kernels' source: Numba's own check misses a change in a called file."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    folder = paths.cache_folder() / "kernels" / hashlib.sha256(sources).hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "writable").touch()
-    except OSError:
-        return None
-    return folder
 
 
 class _OnCompile(event.Listener):
@@ -106,7 +92,7 @@ class _CachedFiles:
 
 def kernel(function: _Function) -> _Function:
     """A function that Python calls. It is compiled once for the machine and kept in the user's cache."""
-    folder = _cache_folder()
+    folder = kernel_folder()
     users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         dispatcher = numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function)

@@ -20,6 +20,7 @@ from survtui.tui.flow import flow
 from survtui.tui.helper import Helper
 from survtui.tui.target import Target
 from survtui.tui.type_ahead import TypeAhead
+from survtui.tui.warm_up import WarmUp
 from survtui.tui.writable import require_writable
 
 if TYPE_CHECKING:  # these import NumPy, for which the first frame must not wait
@@ -45,6 +46,7 @@ class BaseApp(App[None]):
         self.helper = Helper(self.show_compiling)
         self.type_ahead = TypeAhead(self)
         self._scheduler = scheduler
+        self._warm_up = WarmUp()
         self._own_runs: dict[Path, launch.Launch] = {}
 
     async def on_event(self, event: events.Event) -> None:
@@ -62,6 +64,11 @@ class BaseApp(App[None]):
     def show_compiling(self) -> None:
         """Tell the present screen that the helper process has started or finished compiling."""
         raise NotImplementedError
+
+    def warm_up(self, study_text: str) -> None:
+        """Get ready to run this study, which the user may be about to ask for."""
+        if not self.is_headless and not self._scheduler and not self.following:
+            self.run_worker(self._warm_up.compile(study_text), group="warm-up")
 
     def tell(self, message: str, failed: bool = False) -> None:
         """Show a passing message, in place of any earlier one."""
@@ -101,6 +108,7 @@ class BaseApp(App[None]):
         if await self.settle_edits():
             self.editing, self.wants_fields = editing, True
             await self.show_page("Design")
+            self.warm_up(editing.draft.text)
 
     def bring_to_design(self, path: Path) -> None:
         """Have a study ready in the Design screen, unless that would lose edits."""

@@ -123,6 +123,8 @@ class StudiesPage(Page):
         run = self._run
         about = " ".join(self._preset.description.replace("`", "").split()) or str(self._preset.path)
         self._about.say(f"A run of {run.study}, in {run.folder.path}\n{run.status.error}" if run else about)
+        if not run and self._preset.built_in:
+            self.call_after_refresh(self.app.warm_up, presets.read_text(self._preset.path))
 
     def on_descendant_focus(self) -> None:
         if self._presets:
