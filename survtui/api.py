@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,8 @@ def run(
     given = {"replicates": replicates, "seed": seed}
     overrides = {name: _whole_number(name, value) for name, value in given.items() if value is not None}
     folder = prepare_run(changes.changed(study, overrides) if overrides else study, out)
-    Launch(folder, workers and int(workers), scheduler, detached=False).wait()
+    launch = Launch(folder, workers and int(workers), scheduler, detached=False)
+    launch.wait(meanwhile=lambda: import_module("pandas"))  # for the results, while the runner leaves a core free
     return load_run(folder.path)
 
 

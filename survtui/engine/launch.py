@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from survtui.errors import InputError, SurvtuiError
@@ -57,8 +58,9 @@ class Launch:
             time.sleep(0.02)
         self._raise_if_failed()
 
-    def wait(self) -> None:
+    def wait(self, meanwhile: Callable[[], object] = lambda: None) -> None:
         try:
+            meanwhile()
             self.process.wait()
         except KeyboardInterrupt:
             self.process.terminate()
