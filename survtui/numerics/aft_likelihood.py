@@ -10,15 +10,19 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from survtui.arrays import Array
 from survtui.numerics.elementary import exp, log
-from survtui.numerics.jit import inner, int64, kernel, scalar
+from survtui.numerics.gamma_law import TERM_ROWS, log_gamma_terms
+from survtui.numerics.jit import allocating, inner, int64, kernel, scalar
 from survtui.numerics.linear import add_gram, add_products, combine
 from survtui.numerics.newton import PRECISE, maximiser
 
 _Terms = tuple[float, float, float]
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 _SHAPE_STEP = 3e-4
+_BLOCK = 512
 _LARGEST_LOG_SHAPE = 16.0
 SLOPE, SHAPE_SLOPE = 1, 4  # the rows of `work` that a fit leaves its weighted scores in
 
@@ -61,38 +65,6 @@ def _normal(u: float, event: float) -> _Terms:
 
 
 @inner
-def _censored_log_gamma(x: float, shape: float, log_density: float) -> _Terms:
-    if x < shape + 1.5 + 3 * math.sqrt(shape):  # the lower tail's series, while the upper keeps 12 digits
-        term = total = 1 / shape
-        divisor = shape
-        while term > 1e-17 * total:
-            divisor += 1
-            term *= x / divisor
-            total += term
-        density = exp(log_density)
-        log_survival, hazard = log(1 - density * total), density / (1 - density * total)
-    else:  # Legendre's continued fraction for the hazard, by Lentz's method
-        hazard = forward = base = x + 1 - shape
-        backward, change, index = 0.0, 0.0, 0
-        while abs(change - 1) > 1e-15 and index < 100_000:
-            index += 1
-            base += 2
-            backward = 1 / (base + index * (shape - index) * backward)
-            forward = base + index * (shape - index) / forward
-            change = forward * backward
-            hazard *= change
-        log_survival = log_density - log(hazard)
-    return log_survival, -hazard, hazard * (shape - x + hazard)
-
-
-@scalar
-def _log_gamma(u: float, x: float, event: float, shape: float, log_gamma_of_shape: float) -> _Terms:
-    """x is exp(u)."""
-    log_density = shape * u - x - log_gamma_of_shape
-    return (log_density, shape - x, x) if event else _censored_log_gamma(x, shape, log_density)
-
-
-@inner
 def _add_regression(problem: AftProblem, theta: Array, gradient: Array, information: Array) -> float:
     """From the rows' slopes and curvatures to theta's, with the Jacobian of the scale."""
     z, _, _, events, work = problem
@@ -132,33 +104,34 @@ def _with_free_scale(law: Callable[[float, float], _Terms]) -> Callable[..., flo
     return derivatives
 
 
-@inner
+@allocating
 def _with_free_shape(problem: AftProblem, theta: Array, gradient: Array, information: Array) -> float:
     """The gamma model. Its last parameter is log shape, whose derivatives are central differences."""
     z, event, weight, _, work = problem
-    residual, slope, curvature, mixed = work[0], work[1], work[2], work[3]
+    residual, slope, curvature, mixed, shape_slope = work[0], work[1], work[2], work[3], work[SHAPE_SLOPE]
     last, h = len(z), _SHAPE_STEP
-    centre = theta[last]
-    if abs(centre) > _LARGEST_LOG_SHAPE:
+    if abs(theta[last]) > _LARGEST_LOG_SHAPE:
         return -math.inf
     combine(z, theta, residual)
-    low, mid, high = math.exp(centre - h), math.exp(centre), math.exp(centre + h)
-    gamma_low, gamma_mid, gamma_high = math.lgamma(low), math.lgamma(mid), math.lgamma(high)
-    value = 0.0
-    for i in range(len(event)):
-        u = residual[i] + centre  # the regression is on the mean, which is nearly orthogonal to the shape
-        x = exp(u)
-        term, slope[i], curvature[i] = _log_gamma(u, x, event[i], mid, gamma_mid)
-        below, slope_below, _ = _log_gamma(u - h, x * math.exp(-h), event[i], low, gamma_low)
-        above, slope_above, _ = _log_gamma(u + h, x * math.exp(h), event[i], high, gamma_high)
-        own = weight[i] if len(weight) else 1.0
-        value += own * term
-        slope[i] *= own
-        curvature[i] *= own
-        work[SHAPE_SLOPE, i] = own * (above - below) / (2 * h)
-        gradient[last] += work[SHAPE_SLOPE, i]
-        information[last, last] += own * (2 * term - above - below) / (h * h)
-        mixed[i] = own * (slope_below - slope_above) / (2 * h)
+    terms, censored, value = np.empty((3, TERM_ROWS, _BLOCK)), np.empty(_BLOCK, np.uint64), 0.0
+    below, at, above = terms[0], terms[1], terms[2]
+    for start in range(0, len(event), _BLOCK):
+        end = min(start + _BLOCK, len(event))
+        count = 0
+        for k in range(end - start):
+            censored[count] = k
+            count += event[start + k] == 0
+        for side in range(3):
+            log_gamma_terms(residual[start:end], censored[:count], theta[last] + (side - 1) * h, terms[side])
+        for k in range(end - start):
+            i = start + k
+            own = weight[i] if len(weight) else 1.0
+            value += own * at[0, k]
+            slope[i], curvature[i] = own * at[1, k], own * at[2, k]
+            shape_slope[i] = own * (above[0, k] - below[0, k]) / (2 * h)
+            mixed[i] = own * (below[1, k] - above[1, k]) / (2 * h)
+            gradient[last] += shape_slope[i]
+            information[last, last] += own * (2 * at[0, k] - above[0, k] - below[0, k]) / (h * h)
     add_products(z, int64(0), mixed, information[last])
     return value + _add_regression(problem, theta, gradient, information)
 
