@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import outcomes
 
-from survtui.numerics import elementary, network
+from survtui.numerics import elementary, lanes, network
 from survtui.numerics.partial_likelihood import WORK_ROWS, cox_problem, local_model
 from survtui.numerics.risk_sets import RiskSets
 
@@ -20,8 +20,21 @@ def test_elementary_functions_match_libm():
     x = np.random.default_rng(0).uniform(-700, 700, 5000) * np.logspace(-6, 0, 5000)
     np.testing.assert_allclose(applied(elementary.exp, x), np.exp(x), rtol=5e-16)
     np.testing.assert_allclose(applied(elementary.log, np.exp(x)), np.log(np.exp(x)), rtol=6e-16, atol=1e-17)
-    single = x.astype(np.float32)
-    np.testing.assert_allclose(applied(elementary.logistic, single), 1 / (1 + np.exp(-x)), atol=2e-6)
+
+
+def test_lanes_do_what_plain_numbers_do():
+    @numba.njit
+    def in_lanes(table):
+        x = lanes.load(table, 0, 1)
+        lanes.store(table, 1, 1, lanes.logistic(x))
+        return lanes.total(2 - x * x / 3 + lanes.filled(0.5))
+
+    for reach in (1, 20, 700):
+        table = np.zeros((2, lanes.LANES + 2), np.float32)
+        table[0] = np.random.default_rng(0).uniform(-reach, reach, lanes.LANES + 2)
+        x = table[0, 1:-1].astype(float)
+        assert in_lanes(table) == pytest.approx(np.sum(2.5 - x * x / 3), rel=1e-5)
+        np.testing.assert_allclose(table[1], [0, *(1 / (1 + np.exp(-x))), 0], atol=2e-6)
 
 
 def written_out_likelihood(eta, time, event, efron):
@@ -80,9 +93,15 @@ def test_network_loss_and_gradient(loss):
         )
     else:
         evaluate = network._penalised(network._squared_error, network.LOGISTIC)
-        outcome = np.r_[target, np.zeros(58)].astype(np.float32)
+        outcome = None
     gradient = np.zeros(len(weights), np.float32)
-    call = numba.njit(lambda x, outcome, w, out: evaluate((network._layers(x, hidden), outcome, decay.copy()), w, out))
+
+    @numba.njit
+    def call(x, outcome, weights, out):
+        layers = network._layers(x, hidden)
+        layers[2][network._TARGET, :70] = target
+        return evaluate((layers, outcome, decay.copy()), weights, out)
+
     assert call(x, outcome, weights.astype(np.float32), gradient) == pytest.approx(written_out(weights), rel=1e-5)
     np.testing.assert_allclose(gradient, slopes(written_out, weights), atol=2e-4)
 

@@ -12,7 +12,7 @@ from survtui.study.loading import Study
 from survtui.study.outside import PACKAGES
 
 # Raise this with any change that moves a replicate's data, fit or score by more than rounding.
-NUMERICS = 2
+NUMERICS = 3
 DRAWS = "NumPy's random draws"
 _METHODS, _REVISION = "survtui's numerical methods", f"revision {NUMERICS}"
 

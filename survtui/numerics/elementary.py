@@ -1,4 +1,4 @@
-"""exp, log and the logistic function as plain arithmetic, because calls to libm do not vectorise."""
+"""exp and log as plain arithmetic, because calls to libm do not vectorise."""
 
 import math
 from typing import Any
@@ -22,14 +22,11 @@ def _reinterpret(source: Any, target: Any) -> Any:
 
 _as_double = _reinterpret(types.int64, types.float64)
 _double_bits = _reinterpret(types.float64, types.int64)
-_as_single = _reinterpret(types.int32, types.float32)
-_single_bits = _reinterpret(types.float32, types.int32)
 
 _LOG2_E = 1 / math.log(2)
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
-f32: Any = np.float32
 
 
 @scalar
@@ -57,16 +54,3 @@ def log(x: float) -> float:
     tail = 1 / 11 + q * (1 / 13 + q * (1 / 15 + q * (1 / 17 + q * (1 / 19))))
     series = 1.0 + q * (1 / 3 + q * (1 / 5 + q * (1 / 7 + q * (1 / 9 + q * tail))))
     return float(np.int32(power)) * math.log(2) + 2.0 * s * series
-
-
-@scalar
-def logistic(x: Any) -> Any:
-    """In single precision, within 1e-6."""
-    y = x * f32(-_LOG2_E)
-    y = y if y > f32(-40) else f32(-40)
-    y = y if y < f32(40) else f32(40)
-    rounded = y + f32(1.5 * 2.0**23)
-    r = y - (rounded - f32(1.5 * 2.0**23))
-    two_to_r = f32(1) + r * (f32(0.69312419) + r * (f32(0.24022349) + r * (f32(0.05590643) + r * f32(0.00966637))))
-    power = _as_single(np.int32(_single_bits(two_to_r) + (_single_bits(rounded) << 23)))
-    return f32(1) / (f32(1) + power)

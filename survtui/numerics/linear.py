@@ -149,13 +149,17 @@ def standardise(x: Array, order: Array, out: Array, centre: Array, spread: Array
         centre[j], spread[j] = mean, 1 / factor if factor else 1.0
 
 
-@kernel
 def linear_predictor(x: Array, centre: Array, coefficients: Array) -> Array:
     """Equal rows get exactly equal values, which BLAS does not promise and concordance needs."""
-    out = np.zeros(x.shape[1])
+    out = np.zeros(x.shape[1])  # made here, because returning an array from a kernel takes longer than filling it
+    _add_effects(x, centre, coefficients, out)
+    return out
+
+
+@kernel
+def _add_effects(x: Array, centre: Array, coefficients: Array, out: Array) -> None:
     for j in range(len(x)):
         row, shift, coefficient = x[j], centre[j], coefficients[j]
         if coefficient != 0:
             for i in range(len(out)):
                 out[i] += (row[i] - shift) * coefficient
-    return out

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.numerics.elementary import f32
 from survtui.numerics.jit import allocating, inner, int64
+from survtui.numerics.lanes import f32
 from survtui.numerics.linear import copy, dot
 
 _MEMORY = 10
