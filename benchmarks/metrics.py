@@ -9,11 +9,12 @@ from benchmarks.models import COXPH_FIT
 from benchmarks.timing import against, best, cohort, heading, in_r, ours, rows_maker
 from survtui.evaluate import accuracy, roc
 from survtui.evaluate.scoring import HeldOut, Prediction
+from survtui.numerics.curves import proportional_curves
 from survtui.study.catalog import METRICS
 
 
 class Given:
-    """Both sides work out the same curves, so that only the scoring differs."""
+    """A proportional hazards model that is already fitted. Each side works out its curves in its own way."""
 
     def __init__(self, sign=1):
         self.sign = sign
@@ -27,7 +28,17 @@ class Given:
     log_time = risk
 
     def survival(self, rows, times):
-        return np.exp(np.outer(-np.exp(rows.x[0]), times))
+        return proportional_curves(np.exp(rows.x[0]), times)
+
+
+class Truth:
+    has_proportional_hazards = True
+
+    def risk(self, values, start, end):
+        return values[0] / 2
+
+    def baseline_hazard(self, times):
+        return times
 
 
 def compare(n):
@@ -38,8 +49,7 @@ def compare(n):
 
     def predictions(*fits):
         rows = fresh()
-        held_out = HeldOut(rows.data, rows.data, horizon, Given(), time)
-        held_out.truth.survival = lambda values, times: np.exp(np.outer(-np.exp(values[0] / 2), times))
+        held_out = HeldOut(rows.data, rows.data, horizon, Truth(), time)
         return [Prediction(fit, rows, held_out) for fit in fits]
 
     def delong():
@@ -47,7 +57,7 @@ def compare(n):
         return roc.delong_test(first.median_roc[1], second.median_roc[1], first.held_out.early)
 
     def curves(times):
-        return Given().survival(fresh(), times)
+        return np.exp(np.outer(-np.exp(risk), times))
 
     curve = "roc(time <= median(time), {}, direction = '<', quiet = TRUE)"
     peers = {

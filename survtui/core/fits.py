@@ -29,6 +29,8 @@ class TrueModel(Protocol):
 
     def survival(self, values: Array, times: Array) -> Array: ...
 
+    def baseline_hazard(self, times: Array) -> Array: ...
+
 
 class Context(NamedTuple):
     """What a model gets beside its rows and settings."""

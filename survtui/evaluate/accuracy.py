@@ -7,7 +7,8 @@ import numpy as np
 from survtui.arrays import Array
 from survtui.errors import Failure
 from survtui.evaluate.scoring import Prediction
-from survtui.methods.truth import true_log_hazard
+from survtui.methods.truth import true_curves, true_log_hazard
+from survtui.numerics.curves import squared_distance, squared_distance_from_log
 
 GRID_POINTS = 50
 
@@ -51,10 +52,10 @@ def survival_error(prediction: Prediction) -> float:
     for part, rows in prediction.rows.in_slices():
         true = held_out.shared.get("true curves")
         if true is None:
-            true = held_out.truth.survival(rows.data.values, times)
+            true = true_curves(held_out.truth, rows, times)
             if part.start is None:
                 held_out.shared["true curves"] = true
-        total += np.square(prediction.fit.survival(rows, times) - true).sum()
+        total += squared_distance(prediction.fit.survival(rows, times).ravel(), true.ravel())
     return total / (len(times) * len(held_out.test.time))
 
 
@@ -70,6 +71,7 @@ def risk_error(prediction: Prediction) -> float:
 
 def rmse(prediction: Prediction) -> float:
     time = prediction.held_out.test.time
-    if not time.all():
+    total = squared_distance_from_log(prediction.fit.log_time(prediction.rows), time)
+    if math.isnan(total) and not time.all():
         raise Failure("time_zero", "a time of zero has no log time")
-    return math.sqrt(np.square(prediction.fit.log_time(prediction.rows) - np.log(time)).mean())
+    return math.sqrt(total / len(time))

@@ -1,5 +1,6 @@
 """What metrics are given: the test rows, and one method's predictions for them."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -40,7 +41,9 @@ class HeldOut:
         """Of the whole sample's uncensored times."""
         assert self._latent is not None
         middle = (len(self._latent) - 1) // 2  # no time lies between this one and the median
-        return float(np.partition(self._latent, middle)[middle])
+        times = self._latent.copy()
+        times.partition(middle)
+        return float(times[middle])
 
     @once
     def early(self) -> Array:
@@ -125,16 +128,16 @@ class Prediction:
     @once
     def rising(self) -> Array:
         order = self.risk.argsort()
-        if np.isnan(self.risk[order[-1]]):  # NaN sorts last
+        if math.isnan(self.risk[order[-1]]):  # NaN sorts last
             raise Failure("bad_prediction", "the predicted risk is undefined for some test rows")
         return order
 
     @once
     def median_roc(self) -> tuple[float, Array]:
         """The area and each row's placement."""
-        values = np.empty(len(self.rows))
-        ranked = self.between(self.held_out.median_time, self.held_out.median_time)
-        return placements(ranked.risk, ranked.rising, self.held_out.early, values), values
+        early, median = self.held_out.early, self.held_out.median_time
+        ranked, values = self.between(median, median), np.empty(len(early))
+        return placements(ranked.risk, ranked.rising, early, values), values
 
 
 def score_with_plugin(function: Callable[..., float], wanted: tuple[str, ...], prediction: Prediction) -> float:

@@ -18,6 +18,7 @@ from survtui.methods.curves import CurveFit
 from survtui.methods.sandwich import independent_units, needs_sandwich, summed_by_unit
 from survtui.numerics import aft_likelihood as kernels
 from survtui.numerics import newton
+from survtui.numerics.curves import proportional_curves
 from survtui.numerics.linear import linear_predictor
 from survtui.study.catalog import Method
 from survtui.text import count, rounded
@@ -162,7 +163,7 @@ class AftFit(CurveFit):
     def survival(self, rows: Rows, times: Array) -> Array:
         hazard, risk = self._baseline.cumulative_hazard, self.risk(rows)
         if self.law in _PROPORTIONAL:  # which saves a power for each entry
-            return np.exp(np.outer(-np.exp(risk / self.scale), hazard(times)))
+            return proportional_curves(np.exp(risk / self.scale), hazard(times))
         return np.exp(-hazard(np.outer(np.exp(risk), times)))
 
     def log_cumulative_hazard(self, rows: Rows, time: float) -> Array:

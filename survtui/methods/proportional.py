@@ -11,6 +11,7 @@ from survtui.core.round_times import round_time
 from survtui.core.rows import Rows
 from survtui.errors import Failure
 from survtui.methods.curves import CurveFit
+from survtui.numerics.curves import proportional_curves
 from survtui.numerics.partial_likelihood import DENOMINATOR, HIGHEST_ETA, evaluate_at
 from survtui.numerics.risk_sets import RiskSets
 from survtui.text import rounded
@@ -62,8 +63,7 @@ class ProportionalHazards(CurveFit):
 
     def survival(self, rows: Rows, times: Array) -> Array:
         relative = np.exp(np.minimum(self.risk(rows) - self._baseline.risk, 700))
-        curves = np.outer(-relative, self._baseline.at(times))
-        return np.exp(curves, out=curves)
+        return proportional_curves(relative, self._baseline.at(times))
 
     def log_cumulative_hazard(self, rows: Rows, time: float) -> Array:
         return self.risk(rows)

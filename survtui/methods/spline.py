@@ -17,6 +17,7 @@ from survtui.methods.curves import CurveFit
 from survtui.methods.restricted_cubic import basis, basis_slopes, peaks
 from survtui.methods.sandwich import independent_units, needs_sandwich, summed_by_unit
 from survtui.numerics import newton
+from survtui.numerics.curves import proportional_curves
 from survtui.numerics.linear import linear_predictor
 from survtui.numerics.spline_likelihood import SplineProblem, fit_spline
 from survtui.study.catalog import Spline
@@ -161,7 +162,7 @@ class SplineFit(CurveFit):
 
     def survival(self, rows: Rows, times: Array) -> Array:
         relative = np.exp(np.minimum(self.risk(rows), 350))
-        return np.exp(np.outer(-relative, np.exp(np.minimum(self._log_baseline(times), 350))))
+        return proportional_curves(relative, np.exp(np.minimum(self._log_baseline(times), 350)))
 
     def log_cumulative_hazard(self, rows: Rows, time: float) -> Array:
         return self.risk(rows)

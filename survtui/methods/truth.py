@@ -6,6 +6,7 @@ from survtui.arrays import Array
 from survtui.core.fits import Context, TrueModel
 from survtui.core.rows import Rows
 from survtui.methods.curves import CurveFit, log_minus_log
+from survtui.numerics.curves import proportional_curves
 from survtui.study.catalog import Method
 
 
@@ -14,6 +15,12 @@ def true_log_hazard(truth: TrueModel, rows: Rows, time: float) -> Array:
     if truth.has_proportional_hazards:  # exact even where survival rounds to 0 or 1
         return truth.risk(rows.data.values, 0, time)
     return log_minus_log(truth.survival(rows.data.values, np.array([time]))[:, 0])
+
+
+def true_curves(truth: TrueModel, rows: Rows, times: Array) -> Array:
+    if truth.has_proportional_hazards:  # the same numbers, sooner
+        return proportional_curves(np.exp(truth.risk(rows.data.values, 0, 0)), truth.baseline_hazard(times))
+    return truth.survival(rows.data.values, times)
 
 
 class Truth(CurveFit):
@@ -29,7 +36,7 @@ class Truth(CurveFit):
         return self._truth.risk(rows.data.values, start, end)
 
     def survival(self, rows: Rows, times: Array) -> Array:
-        return self._truth.survival(rows.data.values, times)
+        return true_curves(self._truth, rows, times)
 
     def log_cumulative_hazard(self, rows: Rows, time: float) -> Array:
         return true_log_hazard(self._truth, rows, time)

@@ -30,7 +30,7 @@ class CauseTimes:
         self.settings = cause.settings
         self.support = frozenset(scenario.covariates_of(cause))
         self._per_row = RowSettings(cause.settings, cause.key, covariates.positions)
-        self._baseline = baseline_of(cause.settings)
+        self.baseline = baseline_of(cause.settings)
         self._risk = Risk(scenario, cause.risk, covariates.positions)
         self._varying: SteppedHazard | TimeVaryingHazard | None = None
         if TIME in cause.risk.names() - self.support:
@@ -40,9 +40,9 @@ class CauseTimes:
         self, scenario: Scenario, risk: Node, covariates: Covariates
     ) -> SteppedHazard | TimeVaryingHazard:
         if jumps := jumps_in(risk):
-            return SteppedHazard(self._baseline, self._risk, jumps, covariates.positions)
+            return SteppedHazard(self.baseline, self._risk, jumps, covariates.positions)
         sample = example_rows(scenario, self.support, covariates, _REFINING_ROWS)
-        return TimeVaryingHazard(self._baseline, self._risk, change_times(risk), sample)
+        return TimeVaryingHazard(self.baseline, self._risk, change_times(risk), sample)
 
     @property
     def curves_can_cross(self) -> bool:
@@ -70,8 +70,8 @@ class CauseTimes:
         if self._varying:
             return self._varying.time_at(values, hazard)
         if self.settings.effect != "aft":
-            return self._baseline.time_at(hazard * self._risk.ratio(values, -1))
-        return self._baseline.time_at(hazard) * self._risk.ratio(values, -1)
+            return self.baseline.time_at(hazard * self._risk.ratio(values, -1))
+        return self.baseline.time_at(hazard) * self._risk.ratio(values, -1)
 
     def constant_risk(self, values: Array) -> Array:
         return np.zeros(values.shape[1]) + self._risk(values)
@@ -81,9 +81,9 @@ class CauseTimes:
         if self._varying:
             hazard = self._varying.cumulative_hazard(values, times)
         elif self.settings.effect != "aft":
-            hazard = np.outer(np.exp(self.constant_risk(values)), self._baseline.cumulative_hazard(times))
+            hazard = np.outer(np.exp(self.constant_risk(values)), self.baseline.cumulative_hazard(times))
         else:
-            hazard = self._baseline.cumulative_hazard(np.outer(np.exp(self.constant_risk(values)), times))
+            hazard = self.baseline.cumulative_hazard(np.outer(np.exp(self.constant_risk(values)), times))
         frailty = self.settings.frailty
         if frailty:
             hazard = np.log1p(frailty * hazard) / frailty

@@ -87,6 +87,10 @@ class EventTimes:
             curves[start : start + step] = 1 - self._incidence(values[:, start : start + step], edges)[:, places]
         return curves
 
+    def baseline_hazard(self, times: Array) -> Array:
+        """Cumulative, at a risk of 0."""
+        return self.main.baseline.cumulative_hazard(times)
+
     def event_free(self, values: Array, times: Array) -> Array:
         """The chance of no event of any cause."""
         main = self.main.survival(values, times)
