@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import charset_normalizer
@@ -13,19 +13,20 @@ import pandas as pd
 from survtui import limits
 from survtui.errors import InputError
 from survtui.files.cells import COMMA_NUMBER, settle_numbers
-from survtui.files.header import LOOK_AHEAD, NUMBER_LIKE, header_row
+from survtui.files.header import LOOK_AHEAD, NUMBER_LIKE, header_row, names_among
 
+_SEPARATORS = "\t;|, "  # the comma comes late, because it may be the decimal mark
 _FEWEST_LINES = 20
 _ENOUGH_CHARACTERS = 1_000_000
 
 
-def read_delimited(content: bytes) -> pd.DataFrame:
+def read_delimited(content: bytes, wanted: Collection[str] = ()) -> pd.DataFrame:
     csv.field_size_limit(limits.DATA_BYTES)  # under the wrong separator, a whole line is one field
     stream = io.StringIO(_decoded(content), newline=None)
     lines = _first_lines(stream)
-    separator = _separator(lines)
+    separator = _separator_around(wanted, lines) if wanted else _separator(lines)
     rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    header = header_row(rows)
+    header = header_row(rows, wanted)
     names = _column_names(rows, header)
     if stream.getvalue().count("\n") * len(names) > limits.CELLS:
         raise InputError(f"more than the limit of {limits.CELLS:,} cells")
@@ -109,11 +110,21 @@ def _may_have_thousands(frame: pd.DataFrame, expects_commas: bool) -> bool:
 
 def _separator(lines: Sequence[str]) -> str:
     filled = [line for line in lines if line.strip() and not line.startswith("#")]
-    for separator in "\t;|, ":  # the comma comes late, because it may be the decimal mark
+    for separator in _SEPARATORS:
         widths = [len(row) for row in csv.reader(filled, delimiter=separator, skipinitialspace=True)]
         if 2 * sum(width > 1 for width in widths) > len(widths):
             return separator
     raise InputError("holds no table with a time and an event column" if filled else "is empty")
+
+
+def _separator_around(wanted: Collection[str], lines: Sequence[str]) -> str:
+    """The one that sets apart the most of these names."""
+
+    def most_names(separator: str) -> int:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        return max((names_among(row, wanted) for row in rows), default=0)
+
+    return max(_SEPARATORS, key=most_names)
 
 
 def _column_names(rows: Sequence[Sequence[str]], header: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Read the event column."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,14 @@ _ONE_IS_THE_EVENT = re.compile(r"\b(1 (if )?(dead|died|death|deceased|event|fail
 def event_values(column: pd.Series) -> list[str]:
     """The different values of an event column."""
     return sorted({label(cell).casefold(): label(cell) for cell in column.dropna().unique()}.values())
+
+
+def event_counts(column: pd.Series) -> dict[str, int]:
+    """The rows of each of those values."""
+    totals: Counter[str] = Counter()
+    for cell, total in column.value_counts().items():
+        totals[label(cell).casefold()] += int(total)
+    return {value: totals[value.casefold()] for value in event_values(column)}
 
 
 def _plain_event(column: pd.Series) -> str | None:
@@ -71,7 +80,8 @@ def event_flags(column: pd.Series, event_value: tuple[str, ...] | None) -> Array
         advice = f"Say which value is the event {option('event_value')}"
         if len(values) > 2:
             advice += f", and any that compete with it {option('competing')}"
-        raise InputError(f"{found}. {advice}")
+        totals = listing(f"{value} has {total:,}" for value, total in event_counts(column).items())
+        raise InputError(f"{found}. {advice}. Of the rows, {totals}")
     return np.array([bool(spellings(cell) & wanted) for cell in cells])[codes]
 
 

@@ -2,17 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from survtui.errors import InputError
 from survtui.files.cells import MISSING
+from survtui.files.labels import label
+from survtui.text import listing
 
 LOOK_AHEAD = 200  # rows
 NUMBER_LIKE = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
 
 
-def header_row(rows: Sequence[Sequence[str]]) -> int:
-    """The first row about as wide as the data, so that titles and notes above it are passed over."""
+def names_among(cells: Sequence[str], wanted: Collection[str]) -> int:
+    """How many of the wanted column names these cells have."""
+    return len({label(cell).casefold() for cell in cells} & {name.casefold() for name in wanted})
+
+
+def header_row(rows: Sequence[Sequence[str]], wanted: Collection[str] = ()) -> int:
+    """The first row about as wide as the data, so that titles and notes above it are passed over.
+
+    Where the names are known, it is the first with the most of them, and the table may be of any shape.
+    """
+    if wanted:
+        matches = [names_among(row, wanted) for row in rows]
+        if not any(matches):
+            raise InputError(f"has none of the columns {listing(wanted)}")
+        return matches.index(max(matches))
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     numeric = [sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in cells) for cells in filled]
     data_widths = Counter(len(cells) for cells, numbers in zip(filled, numeric) if numbers and len(cells) > 1)

@@ -1,13 +1,15 @@
 """Find the table in a file or a data frame."""
 
+import os
 import warnings
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
 
 from survtui import limits
 from survtui.errors import InputError, explain
-from survtui.files import labelled, run_copy
+from survtui.files import examples, labelled, run_copy
 from survtui.files.cells import settle_numbers
 from survtui.files.choices import Reading
 from survtui.files.delimited import read_delimited
@@ -21,6 +23,22 @@ _UNREADABLE = (".xls", ".ods", ".rds", ".rdata", ".rda", ".parquet")
 _NO_SHEETS = "only an Excel workbook has sheets to choose from"
 
 
+def open_table(source: str | os.PathLike[str], reading: Reading, wanted: Collection[str] = ()) -> Table:
+    """From a path, or the name of an example."""
+    source = os.fspath(source)
+    path = examples.locate(source)
+    name = source if examples.example_named(source) else str(path)
+    return read_table(read_bytes(path), name, reading, wanted)
+
+
+def table_of(data: object, reading: Reading, wanted: Collection[str] = ()) -> Table:
+    if isinstance(data, pd.DataFrame):
+        return table_of_frame(data, reading)
+    if not isinstance(data, str | os.PathLike):
+        raise InputError(f"the data must be a pandas data frame or the path of a file, not a {type(data).__name__}")
+    return open_table(data, reading, wanted)
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         if path.is_char_device():
@@ -32,13 +50,13 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(explain(error)) from None
 
 
-def read_table(content: bytes, name: str, reading: Reading) -> Table:
-    """The name's ending says what the format is."""
+def read_table(content: bytes, name: str, reading: Reading, wanted: Collection[str] = ()) -> Table:
+    """The name's ending says what the format is. `wanted` are the columns to look for, in a file with no outcome."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             warnings.simplefilter("error", pd.errors.ParserWarning)
-            return _read_format(content, Path(name).suffix.lower(), reading)
+            return _read_format(content, Path(name).suffix.lower(), reading, wanted)
     except SheetNeeded:
         raise
     except InputError as error:
@@ -47,18 +65,18 @@ def read_table(content: bytes, name: str, reading: Reading) -> Table:
         raise InputError(f"{name}: cannot be read as a table ({explain(error)})") from None
 
 
-def _read_format(content: bytes, suffix: str, reading: Reading) -> Table:
+def _read_format(content: bytes, suffix: str, reading: Reading, wanted: Collection[str]) -> Table:
     if run_copy.is_copy(content):
         return run_copy.read_copy(content, reading.sheet)
     if suffix in _UNREADABLE:
         raise InputError(f"{suffix} files cannot be read. Save the data as .csv or .xlsx")
     if suffix in _EXCEL:
-        return read_excel(content, reading)
+        return read_excel(content, reading, wanted)
     if reading.sheet:
         raise InputError(_NO_SHEETS)
     if suffix in labelled.READERS:
         return labelled.read_labelled(content, suffix)
-    return Table(tidy(read_delimited(content)))
+    return Table(tidy(read_delimited(content, wanted)))
 
 
 def table_of_frame(frame: pd.DataFrame, reading: Reading) -> Table:
