@@ -1,6 +1,7 @@
 """The Kaplan-Meier curve: as a summary, as the floor among models, and reversed for censoring weights."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,11 @@ from survtui.study.catalog import Method
 _NO_ENTRY = np.empty(0)
 # What a subject gains at the event, at the end if event-free, and for each unit of event-free time.
 _GAINS = {"incidence": (1.0, 0.0, 0.0), "survival": (0.0, 1.0, 0.0), "rmst": (0.0, 0.0, 1.0)}
+
+
+def log_log_limits(survival: Any, se: Any) -> tuple[Any, Any]:
+    power = np.exp(Z_95 * se / (survival * -np.log(survival)))
+    return survival**power, survival ** (1 / power)
 
 
 class Curve:
@@ -115,8 +121,7 @@ class Curve:
     def band(self) -> tuple[Array, Array]:
         """Pointwise 95% limits, on the log(-log) scale. NaN where the curve is 0."""
         with np.errstate(all="ignore"):
-            power = np.exp(Z_95 * self.standard_errors() / (self.survival * -np.log(self.survival)))
-            return self.survival**power, self.survival ** (1 / power)
+            return log_log_limits(self.survival, self.standard_errors())
 
     def median(self, heights: Array | None = None) -> float | None:
         """Where the curve, or one side of its band, reaches one half. On a plateau there, its midpoint."""

@@ -24,8 +24,12 @@ def existing_figures(report: Path) -> list[Path]:
     return sorted(path for path in found if re.fullmatch(rf"figure-\d+\.{kind}", path.name))
 
 
-def files_of(report: Path) -> list[Path]:
-    """What writing the report would replace."""
+def require_known_format(report: Path) -> None:
     if report.suffix.lower() not in FIGURE_KINDS:
         raise InputError(f"{report}: a report's name must end in .html, .md or .tex")
+
+
+def files_of(report: Path) -> list[Path]:
+    """What writing the report would replace."""
+    require_known_format(report)
     return [report, *existing_figures(report)]

@@ -3,6 +3,7 @@
 import base64
 import io
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import matplotlib
@@ -10,15 +11,23 @@ import matplotlib
 from survtui import paths
 from survtui.report import figures, formats, places
 from survtui.report.content import report_parts
-from survtui.report.document import Figure
+from survtui.report.document import Figure, Part
 from survtui.results.run import Results
 
 _FORMATS = {".html": formats.as_html, ".md": formats.as_markdown, ".tex": formats.as_latex}
 
 
 def write_report(results: Results, path: Path) -> Path:
-    """HTML holds its figures. Markdown and LaTeX get a folder of them beside the file."""
     results.require_no_loss(places.files_of(path))
+    return write_parts(report_parts(results), path, results.manifest.file_mode)
+
+
+def write_parts(parts: Iterable[Part], path: Path, mode: int) -> Path:
+    """HTML holds its figures. Markdown and LaTeX get a folder of them beside the file.
+
+    The parts are gone through in the figures' style, so a generator should draw them.
+    """
+    places.require_known_format(path)
     render, kind = _FORMATS[path.suffix.lower()], places.FIGURE_KINDS[path.suffix.lower()]
     folder = places.figure_folder(path)
     files: dict[Path, str | bytes] = {}
@@ -34,10 +43,10 @@ def write_report(results: Results, path: Path) -> Path:
 
     with matplotlib.rc_context(figures.STYLE), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about glyphs and empty panels, which the reader can see
-        files[path] = render(list(report_parts(results)), place)
+        files[path] = render(list(parts), place)
     for file, content in files.items():
         file.parent.mkdir(parents=True, exist_ok=True)
-        paths.write_atomic(file, content, mode=results.manifest.file_mode, durable=False)
+        paths.write_atomic(file, content, mode=mode, durable=False)
     for earlier in set(places.existing_figures(path)) - set(files):
         earlier.unlink()
     return path
