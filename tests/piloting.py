@@ -59,7 +59,7 @@ async def answer(pilot, key, question, text):
 
 async def go_to_choice(pilot, name):
     await keys(pilot, "home")
-    for _ in range(20):
+    for _ in range(30):
         if f"▸ {name} " in screen_text(pilot.app):
             return
         await pilot.press("down")

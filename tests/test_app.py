@@ -23,7 +23,7 @@ from survtui.store import registry
 from survtui.study import presets
 from survtui.study.catalog import MODELS, Method
 from survtui.study.settings import setting
-from survtui.tui import data_jobs
+from survtui.tui import data_fits, data_jobs
 from survtui.tui.app import SurvtuiApp
 from survtui.tui.data_choices import DataChoices
 from survtui.tui.screens.page import PAGES
@@ -168,8 +168,8 @@ async def test_the_data_screen_offers_whatever_settings_the_catalog_has(monkeypa
 
 
 def test_the_views_share_a_cohort_and_a_fit_until_something_changes(monkeypatch):
-    monkeypatch.setattr(data_jobs, "build_cohort", build := Mock(wraps=data_jobs.build_cohort))
-    monkeypatch.setattr(data_jobs.fitting, "fit_cohort", fit := Mock(wraps=data_jobs.fitting.fit_cohort))
+    monkeypatch.setattr(data_fits, "build_cohort", build := Mock(wraps=data_fits.build_cohort))
+    monkeypatch.setattr(data_fits.fitting, "fit_cohort", fit := Mock(wraps=data_fits.fitting.fit_cohort))
     cohort, path = pd.read_csv(DATA / "cohort.csv"), Path("cohort.csv").absolute()
     cohort.to_csv(path, index=False)
     choices = DataChoices(str(path))

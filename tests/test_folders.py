@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -113,7 +114,7 @@ def test_a_second_report_or_export_leaves_nothing_of_the_first():
 def test_a_second_fit_leaves_no_earlier_hazards_test():
     fit = survtui.fit(DATA / "small_cohort.csv")
     assert Path("out/proportional_hazards.csv") in fit.export(Path("out"))
-    assert set(fit.export(Path("out"), ph_test=False)) == set(contents("out"))
+    assert set(replace(fit, ph_test=False).export(Path("out"))) == set(contents("out"))
 
 
 async def test_the_app_asks_before_it_replaces_a_figure_or_removes_a_table():

@@ -1,8 +1,7 @@
 """The numbers of one fit to a user's data."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,14 +9,21 @@ import numpy as np
 import pandas as pd
 
 from survtui.analysis import usage
+from survtui.core.episodes import episodes
 from survtui.core.estimates import Estimate, p_of, size_of_z
-from survtui.core.fits import ChiSquaredTest, FitSummary, Likelihood, Ranks, TestsHazards
+from survtui.core.fits import ChiSquaredTest, Context, FitSummary, Likelihood, Ranks, TestsHazards
 from survtui.core.rows import Rows
 from survtui.errors import Failure, InputError
 from survtui.evaluate.concordance import Concordance, cohort_concordance
 from survtui.files.cohort import Cohort
 from survtui.methods.sandwich import needs_sandwich
-from survtui.study.catalog import MODELS
+from survtui.study.catalog import MODELS, Method
+
+_SEED = 1  # of a model that draws random numbers, so that a fit can be repeated
+
+
+def fit_rows(rows: Rows, method: Method) -> Any:
+    return MODELS[method.model].load()(rows, method, Context(lambda: np.random.default_rng(_SEED)))
 
 
 @dataclass
@@ -27,9 +33,11 @@ class Fitted:
     rows: Rows = field(repr=False)
     fitted: Any = field(repr=False)  # a Fit that summarises itself
     notices: list[str]
-    settings: Mapping[str, Any]
+    method: Method = field(repr=False)
     group: str | None = None
     at: float | None = None
+    ph_test: bool = True  # whether the test of proportional hazards is wanted
+    source: str | None = None  # the file's name
 
     @cached_property
     def described(self) -> FitSummary:
@@ -52,6 +60,32 @@ class Fitted:
     @property
     def has_intervals(self) -> bool:
         return MODELS[self.model].has_intervals
+
+    @property
+    def has_forest(self) -> bool:
+        return self.has_intervals and bool(self.described.log_ratios)
+
+    @property
+    def extrapolates(self) -> bool:
+        """A model with a law of time has a curve beyond the follow-up."""
+        likelihood = self.described.likelihood
+        return likelihood is not None and not likelihood.is_partial
+
+    @cached_property
+    def of_other_causes(self) -> dict[str, "Fitted"]:
+        """The same model, fitted to each competing cause that these rows have."""
+        fits: dict[str, Fitted] = {}
+        for code, value in enumerate(self.cohort.causes, 2):
+            cohort = replace(self.cohort, data=self.cohort.data.for_cause(code))
+            if not cohort.data.events:
+                continue
+            try:
+                rows = episodes(self.rows.design, cohort.data)
+                fits[value] = Fitted(self.model, cohort, rows, fit_rows(rows, self.method), [], self.method)
+            except Failure as failure:
+                problem = f'the competing cause "{value}" needs a fit too, and has none: {failure}'
+                raise InputError(f"{problem}. To predict, fine_gray needs no such fit") from None
+        return fits
 
     @property
     def loglik(self) -> float | None:
@@ -153,13 +187,21 @@ class Fitted:
             return False
         return isinstance(self.fitted, TestsHazards) and 0 < len(self.coef) < self.events
 
-    @cached_property
-    def _hazards_tests(self) -> dict[str, ChiSquaredTest]:
+    @property
+    def tests_hazards(self) -> bool:
+        """Whether the printout, the JSON, the tables and the report have that test."""
+        return self.ph_test and self.can_test_hazards
+
+    def require_hazards_test(self) -> None:
         if not self.can_test_hazards:
             raise InputError(
                 "the proportional-hazards test needs a Cox model with a covariate, and more events than coefficients. "
                 "It cannot allow for weights, clusters or terms in t"
             )
+
+    @cached_property
+    def _hazards_tests(self) -> dict[str, ChiSquaredTest]:
+        self.require_hazards_test()
         return self.fitted.hazards_test()
 
     def proportional_hazards(self) -> pd.DataFrame:
@@ -167,14 +209,14 @@ class Fitted:
         tests = self._hazards_tests
         return pd.DataFrame(tests.values(), index=pd.Index(tests, name="term"))
 
-    def to_dict(self, ph_test: bool = True) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """What `survtui fit --json` prints. `lower` and `upper` are the 95% limits of the coefficients."""
         result: dict[str, Any] = {"model": self.model, "n": self.n, "events": self.events, "loglik": self.loglik}
         result |= {"coef": self.coef, "se": _finite_or_none(self.se)}
         for key in ("lower", "upper"):
             result[key] = _finite_or_none(self.summary[f"coef_{key}"].to_dict())
         result |= {"concordance": self.concordance, "notices": self.notices}
-        if ph_test and self.can_test_hazards:
+        if self.tests_hazards:
             result["ph_test"] = {term: _as_json(test) for term, test in self._hazards_tests.items()}
         result |= usage.as_dict(self.cohort) | self.described.details
         if self.importance:

@@ -1,44 +1,35 @@
 """Fit one model to a data frame or a file."""
 
-import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Real
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from survtui.analysis import many_groups, views
-from survtui.analysis.result import FitResult
-from survtui.analysis.terms import columns_behind, design_of, require_finite
+from survtui.analysis.fitted import fit_rows
+from survtui.analysis.result import FitResult, checked_time
+from survtui.analysis.terms import columns_behind, design_of, product_notices, require_finite
 from survtui.core.design import Design, changes_of
 from survtui.core.episodes import episodes
 from survtui.core.features import FEATURE_NAMES, Feature
-from survtui.core.fits import Context
 from survtui.core.rows import Rows
 from survtui.errors import InputError, StudyError, UnfitData
 from survtui.files import examples
 from survtui.files.choices import Reading, texts_of
 from survtui.files.cohort import Cohort, build_cohort
-from survtui.files.reading import read_bytes, read_table, table_of_frame
+from survtui.files.reading import table_of
 from survtui.files.subjects import after_first_event
-from survtui.files.table import Table
+from survtui.report.places import require_known_format
 from survtui.study.catalog import MODELS, Method, Output, file_models, own_settings
 from survtui.study.settings import is_list_of_text, validate
 from survtui.text import count, listing, unknown
 
 _ENOUGH_CLUSTERS = 30
-_SEED = 1  # of a model that draws random numbers, so that a fit can be repeated
-
-
-def open_table(source: str | PathLike[str], reading: Reading) -> Table:
-    source = os.fspath(source)
-    path = examples.locate(source)
-    name = source if examples.example_named(source) else str(path)
-    return read_table(read_bytes(path), name, reading)
 
 
 def fit(
@@ -61,6 +52,9 @@ def fit(
     cluster: str | None = None,
     group: str | None = None,
     at: float | None = None,
+    predict: pd.DataFrame | str | PathLike[str] | None = None,
+    report: str | PathLike[str] | None = None,
+    ph_test: bool = True,
     model: str = "cox",
     set: Mapping[str, Any] | None = None,
     **settings: Any,
@@ -86,22 +80,31 @@ def fit(
         raise InputError(unknown("model", str(model), file_models()))
     if not isinstance(set, Mapping | None):
         raise InputError('set takes a dictionary of the model\'s settings, such as {"ties": "breslow"}')
-    if at is not None and not (isinstance(at, Real) and 0 < at < math.inf):
-        raise InputError(f"at must be a time above 0, not {at}")
+    at = checked_time(at)
+    if report is not None:
+        if not isinstance(report, str | PathLike):
+            raise InputError("report takes the path of a file that ends in .html, .md or .tex")
+        require_known_format(Path(report))
     expressions = () if terms is None else texts_of("terms", terms)
-    if not expressions:
-        reading = with_model_covariates(reading, model, group)
-    elif MODELS[model].uses_covariates:
-        columns = dict.fromkeys([*(reading.covariates or ()), *columns_behind(expressions)])
-        reading = replace(reading, covariates=tuple(columns))
-    else:
-        raise InputError(f"{model} takes no terms. Name a column to draw a curve for each of its values (--group)")
-    result = fit_cohort(_cohort_of(data, reading), model, {**settings, **(set or {})}, expressions)
-    return replace(result, group=group, at=at and float(at))
+    cohort = _cohort_of(data, with_model_covariates(reading, model, group, expressions))
+    result = fit_cohort(cohort, model, {**settings, **(set or {})}, expressions)
+    result.group, result.at, result.ph_test = group, at, ph_test
+    if isinstance(data, str | PathLike):
+        result.source = Path(data).name
+    if predict is not None:
+        result.predicted = result.predictions_for(predict, at)
+        result.notices += result.predicted.notices
+    if report is not None:
+        result.report(report)
+    return result
 
 
-def with_model_covariates(reading: Reading, model: str, group: str | None) -> Reading:
-    """A curve needs no covariate, so it loses no row to one. A test compares the groups."""
+def with_model_covariates(reading: Reading, model: str, group: str | None, terms: Sequence[str]) -> Reading:
+    """Terms name their columns. A curve needs no covariate, so it loses no row to one. A test compares the groups."""
+    if terms:
+        if not MODELS[model].uses_covariates:
+            raise InputError(f"{model} takes no terms. Name a column to draw a curve for each of its values (--group)")
+        return replace(reading, covariates=tuple(dict.fromkeys([*(reading.covariates or ()), *columns_behind(terms)])))
     if not MODELS[model].uses_covariates:
         return replace(reading, covariates=())
     if Output.TEST in MODELS[model].outputs and group:
@@ -110,12 +113,10 @@ def with_model_covariates(reading: Reading, model: str, group: str | None) -> Re
 
 
 def _cohort_of(data: object, reading: Reading) -> Cohort:
-    if isinstance(data, pd.DataFrame):
-        return build_cohort(table_of_frame(data, reading), reading)
     if not isinstance(data, str | PathLike):
-        raise InputError(f"the data must be a pandas data frame or the path of a file, not a {type(data).__name__}")
+        return build_cohort(table_of(data, reading), reading)
     reading = examples.with_example_outcome(reading, os.fspath(data))
-    table = open_table(data, reading)
+    table = table_of(data, reading)
     try:
         return build_cohort(table, reading)
     except InputError as error:
@@ -173,7 +174,7 @@ def _fitted(rows: Rows, settings: Method) -> Any:
             f"{settings.model} compares two groups, and is given {listing(rows.design.columns) or 'none'}. "
             "Name a column with two values (--group)"
         )
-    return model.load()(rows, settings, Context(lambda: np.random.default_rng(_SEED)))
+    return fit_rows(rows, settings)
 
 
 def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any], terms: Sequence[str] = ()) -> FitResult:
@@ -195,8 +196,8 @@ def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any], terms: S
             raise
         row = cohort.row_numbers[(cohort.data.time == 0) & cohort.data.event][0]
         raise UnfitData(error.status, f'column "{cohort.reading.time}", row {row}: {error}') from None
-    result = FitResult(model, cohort, rows, fitted, list(cohort.notices), settings)
-    result.notices += [*cluster_notices, *_notices(result)]
+    result = FitResult(model, cohort, rows, fitted, list(cohort.notices), checked)
+    result.notices += [*cluster_notices, *product_notices(terms, cohort), *_notices(result)]
     return result
 
 

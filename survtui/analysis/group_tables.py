@@ -52,14 +52,22 @@ def test_line(groups: Groups) -> str:
 
 
 def chi_squared_text(test: ChiSquaredTest) -> str:
-    sign = "" if test.p < 1e-4 else "= "
-    return f"{test.chi_squared:.2f} on {test.df} df, p {sign}{text.p_value(test.p)}"
+    return f"{test.chi_squared:.2f} on {test.df} df, {p_text(test.p)}"
+
+
+def p_text(p: float) -> str:
+    sign = "" if p < 1e-4 else "= "
+    return f"p {sign}{text.p_value(p)}"
+
+
+def measure_titles(groups: Groups) -> dict[str, str]:
+    if groups.has_causes:
+        return {"incidence": "Incidence", "survival": "Free of every cause", "rmst": "Mean event-free time"}
+    return {"survival": "Survival", "rmst": "Restricted mean"}
 
 
 def table_at(groups: Groups, time: float) -> list[list[str]]:
-    titles = {"incidence": "Incidence", "survival": "Survival", "rmst": "Restricted mean"}
-    if groups.has_causes:
-        titles |= {"survival": "Free of every cause", "rmst": "Mean event-free time"}
+    titles = measure_titles(groups)
     own, differences = groups.at(time)
     table = [[f"At time {time:g}", "estimate", "se", "95% interval", "p"]]
     for measure in own[groups.names[0]]:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from survtui.arrays import Array
 from survtui.core.estimates import Estimate
@@ -29,7 +30,8 @@ class Groups:
         is_recurrence = after_first_event(data)
         self.has_recurrences = bool(is_recurrence.any())
         self.has_causes = data.cause is not None
-        self.names, self._codes = ["all"], np.ones(len(data))
+        self.names, self.codes = ["all"], np.ones(len(data))
+        self.column: pd.Series | None = None
         is_used = ~is_recurrence
         if group:
             column = rows[find_column(rows.columns, group)]
@@ -39,15 +41,16 @@ class Groups:
             is_used &= column.notna().to_numpy()
             if not is_used.any():
                 raise InputError(f'column "{column.name}" is blank in every row that has a time and an event')
-            levels, self._codes = levels_and_codes(column[is_used], True, []) or ((), np.empty(0))
+            self.column = column[is_used]
+            levels, self.codes = levels_and_codes(self.column, True, []) or ((), np.empty(0))
             self.names = [f"{column.name} = {level}" for level in levels]
         else:
-            self._codes = self._codes[is_used]
+            self.codes = self.codes[is_used]
         self.data = data.take(is_used)
         self._kind_of_curve = IncidenceCurve if self.has_causes else Curve
 
     def rows_of(self, name: str) -> Array:
-        return self._codes == self.names.index(name) + 1
+        return self.codes == self.names.index(name) + 1
 
     @cached_property
     def curves(self) -> dict[str, Curve]:
@@ -83,23 +86,28 @@ class Groups:
         """That all the groups share one curve, or the reason why there is no such test."""
         try:
             if self.has_causes:
-                return gray_test(self.data, self._codes)
-            return logrank_test(self.data, self._codes)
+                return gray_test(self.data, self.codes)
+            return logrank_test(self.data, self.codes)
         except UnfitData as error:
             return str(error)
+
+    def why_unknown_at(self, time: float) -> str | None:
+        for name, curve in self.curves.items():
+            whose = f" where {name}" if len(self.names) > 1 else ""
+            if time <= (start := self._first_entry(name)):
+                return f"time {time:g} (--at) is before anyone is at risk{whose}, from {start:g}"
+            if not curve.is_known_at(time):
+                return f"time {time:g} (--at) is past the end of follow-up{whose}, at {curve.last_time:g}"
+        return None
 
     def at(self, time: float) -> tuple[dict[str, Measures], dict[str, Measures]]:
         """Each group's measures, and each later group's minus the first one's."""
         measures = ["survival", "rmst"]
         if self.has_causes:
             measures.insert(0, "incidence")
+        if problem := self.why_unknown_at(time):
+            raise InputError(problem)
         curves = {name: self._kind_of_curve(self.data, among=self.rows_of(name)) for name in self.names}
-        for name, curve in curves.items():
-            whose = f" where {name}" if len(curves) > 1 else ""
-            if time <= (start := self._first_entry(name)):
-                raise InputError(f"time {time:g} (--at) is before anyone is at risk{whose}, from {start:g}")
-            if not curve.is_known_at(time):
-                raise InputError(f"time {time:g} (--at) is past the end of follow-up{whose}, at {curve.last_time:g}")
         first, *later = self.names
         own = {name: {each: curves[name].estimate(each, time) for each in measures} for name in self.names}
         differences = {

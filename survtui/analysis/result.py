@@ -1,61 +1,142 @@
 """What `survtui.fit` returns."""
 
+import math
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from survtui.analysis import group_tables, tables, views
+from survtui.analysis import charts, group_tables, predictions, residuals, tables, views
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.groups import Groups
+from survtui.analysis.predictions import Predictions
+from survtui.analysis.predictors import GroupPredictor, ModelPredictor, Predictor
 from survtui.core.fits import HasDenseFit
+from survtui.errors import InputError
+from survtui.files.choices import Reading
+from survtui.files.reading import table_of
+from survtui.present.fit_charts import CurveChart
 
 _QUICK_DENSE_WORK = 1e9  # rows x columns x columns
 
 
-class FitResult(Fitted):
-    """Printing it gives the summary, the forest plot, the Kaplan-Meier curve and the test of hazards."""
+def checked_time(at: object) -> float | None:
+    if at is None:
+        return None
+    if not (isinstance(at, Real) and 0 < float(at) < math.inf):
+        raise InputError(f"at must be a time above 0, not {at}")
+    return float(at)
 
-    def _groups(self, group: str | None) -> Groups:
-        return Groups(self.cohort, group or self.group)
+
+@dataclass
+class FitResult(Fitted):
+    """Printing it gives the summary, the forest plot, the curves, the test of hazards and any predictions."""
+
+    predicted: Predictions | None = field(default=None, repr=False)
+    _groups: dict[str | None, Groups] = field(default_factory=dict, repr=False)
+
+    def groups(self, group: str | None = None) -> Groups:
+        return self._grouped_by(group or self.group)
+
+    def _grouped_by(self, group: str | None) -> Groups:
+        if group not in self._groups:
+            self._groups[group] = Groups(self.cohort, group)
+        return self._groups[group]
 
     def kaplan_meier(self, group: str | None = None) -> pd.DataFrame:
         """The curve and its 95% band, for each value of the column `group`. With competing causes, the incidence."""
-        return group_tables.curve_frame(self._groups(group))
+        return group_tables.curve_frame(self.groups(group))
 
     def medians(self, group: str | None = None) -> dict[str, float | None]:
         """None stands for "not reached"."""
-        return {name: curve.median() for name, curve in self._groups(group).curves.items()}
+        return {name: curve.median() for name, curve in self.groups(group).curves.items()}
 
-    def to_dict(self, ph_test: bool = True) -> dict[str, Any]:
+    def schoenfeld(self) -> pd.DataFrame:
+        """The scaled Schoenfeld residuals: a row for each event, by its time, and a column for each coefficient."""
+        self.require_hazards_test()
+        return residuals.scaled_schoenfeld(self)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return ModelPredictor(self) if self.uses_covariates else GroupPredictor(self.groups())
+
+    def predictions_for(self, new: object, at: float | None) -> Predictions:
+        names = [each.name for each in self.predictor.inputs]
+        frame = table_of(new, Reading(), names).frame
+        try:
+            return predictions.predict(self, self.predictor, frame, at)
+        except InputError as error:
+            if isinstance(new, pd.DataFrame):
+                raise
+            raise InputError(f"{new}: {error}") from None
+
+    def predict(self, new: pd.DataFrame | str | os.PathLike[str], at: float | None = None) -> pd.DataFrame:
+        """For each new row its `risk` score, its `survival` or `incidence` at that time, and a `note` of any doubt."""
+        return self.predictions_for(new, checked_time(at) or self.at).frame
+
+    @property
+    def predictions(self) -> pd.DataFrame | None:
+        """For the rows that were given as `predict`."""
+        return self.predicted.frame if self.predicted else None
+
+    def patient_chart(self, found: Predictions) -> CurveChart:
+        """The whole curve of the first of these rows."""
+        values = self.predictor.read(found.given.iloc[:1]).values
+        last = self.predictor.last_times(values)[0]
+        times = charts.patient_times(max(last, found.at or 0))
+        heights = self.predictor.heights(values, times)[0]
+        return charts.patient(self.cohort, self._grouped_by(None), times, heights, found.at)
+
+    def time_for_groups(self, groups: Groups) -> float | None:
+        """A time that is there for the predictions need not suit every group."""
+        if self.at and self.predicted and groups.why_unknown_at(self.at):
+            return None
+        return self.at
+
+    def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        result = super().to_dict(ph_test)
+        result = super().to_dict()
         if self.group or self.at:
-            result |= group_tables.as_dict(self._groups(None), self.at)
+            result |= group_tables.as_dict(self.groups(), self.time_for_groups(self.groups()))
+        if self.predicted:
+            result |= {"at": self.at, "predictions": self.predicted.as_records()}
         return result
 
     def beside_dense(self) -> str:
         """A sparse fit next to the Cox model on every covariate."""
         return views.dense_and_sparse(self).as_text(80)
 
-    def export(self, folder: Path, group: str | None = None, ph_test: bool = True) -> list[Path]:
+    def export(self, folder: Path, group: str | None = None) -> list[Path]:
         """Write the tables as CSV files."""
-        return tables.export(folder, self, self.kaplan_meier(group), ph_test)
+        return tables.export(folder, self, self.kaplan_meier(group), self.predictions)
 
-    def as_text(self, group: str | None = None, width: int = 80, ph_test: bool = True) -> str:
-        parts, groups = [], self._groups(group)
+    def report(self, path: str | os.PathLike[str]) -> Path:
+        """Write a report, as .html, .md or .tex."""
+        from survtui.analysis.report import write_fit_report  # matplotlib is slow to import
+
+        return write_fit_report(self, Path(path).expanduser())
+
+    def as_text(self, group: str | None = None, width: int = 80) -> str:
+        parts, groups = [], self.groups(group)
         if self.uses_covariates or self.cohort.features:
             parts.append(views.summary(self))
-        if self.described.log_ratios and self.has_intervals:
+        if self.has_forest:
             parts.append(views.forest(self))
-        parts += map(views.chart, self.described.charts)
+        if self.described.charts:
+            parts.append(views.of_model(self))
         if isinstance(self.fitted, HasDenseFit) and self.n * len(self.rows.x) ** 2 <= _QUICK_DENSE_WORK:
             parts.append(views.dense_and_sparse(self))
         parts.append(views.curve(self.cohort, groups))
-        if self.at:
-            parts.append(views.at_time(groups, self.at))
-        if ph_test and self.can_test_hazards:
-            parts.append(views.hazards_test(self.proportional_hazards()))
+        if time := self.time_for_groups(groups):
+            parts.append(views.at_time(groups, time))
+        if self.tests_hazards:
+            parts.append(views.hazards_test(self))
+        if self.predicted:
+            parts.append(views.predicted(self, self.predicted))
         return "\n\n".join(part.as_text(width) for part in parts)
 
     def __str__(self) -> str:

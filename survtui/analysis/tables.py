@@ -86,12 +86,21 @@ def side_by_side(fits: dict[str, Fitted]) -> list[list[str]]:
     return table + [[label, *(each.get(label, "–").split(",")[0] for each in figures)] for label in labels]
 
 
-def export(folder: Path, result: Fitted, curves: pd.DataFrame, ph_test: bool) -> list[Path]:
+def write_frame(path: Path, frame: pd.DataFrame) -> Path:
+    rows = [[frame.index.name, *frame.columns], *frame.itertuples(name=None)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    paths.write_atomic(path, "".join(line(*row) for row in rows), mode=paths.PRIVATE)
+    return path
+
+
+def export(folder: Path, result: Fitted, curves: pd.DataFrame, predictions: pd.DataFrame | None) -> list[Path]:
     frames = {"aalen_johansen" if result.cohort.causes else "kaplan_meier": curves}
-    if ph_test and result.can_test_hazards:
+    if predictions is not None:
+        frames[f"{result.model}_predictions"] = predictions
+    if result.tests_hazards:
         frames["proportional_hazards"] = result.proportional_hazards()
     if result.uses_covariates:
-        overall = {key: value for key, value in result.to_dict(ph_test).items() if not isinstance(value, dict | list)}
+        overall = {key: value for key, value in result.to_dict().items() if not isinstance(value, dict | list)}
         overall |= {"aic": result.aic, **dict(zip(("lr_statistic", "lr_p"), result.likelihood_ratio))}
         if result.importance:
             importance = pd.DataFrame({"importance": result.importance}).rename_axis("term")
@@ -99,12 +108,7 @@ def export(folder: Path, result: Fitted, curves: pd.DataFrame, ph_test: bool) ->
         else:
             frames[f"{result.model}_coefficients"] = result.summary
         frames[f"{result.model}_fit"] = pd.DataFrame([overall]).set_index("model")
-    folder.mkdir(parents=True, exist_ok=True)
-    written = []
-    for name, frame in frames.items():
-        rows = [[frame.index.name, *frame.columns], *frame.itertuples(name=None)]
-        written.append(folder / f"{name}.csv")
-        paths.write_atomic(written[-1], "".join(line(*row) for row in rows), mode=paths.PRIVATE)
+    written = [write_frame(folder / f"{name}.csv", frame) for name, frame in frames.items()]
     if isinstance(result.fitted, TestsHazards) and "proportional_hazards" not in frames:
         (folder / "proportional_hazards.csv").unlink(missing_ok=True)  # an earlier fit's would pass for this one's
     return written

@@ -1,18 +1,18 @@
 """Turn a cohort, or a model fitted to it, into a study."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 from survtui.analysis.fitted import Fitted
-from survtui.analysis.fitting import fit_cohort
+from survtui.analysis.terms import expanded, level_test
 from survtui.core.design import Design, columns_of, plain_terms
 from survtui.core.expressions import quote_name
 from survtui.core.features import FEATURE_NAMES, Feature
 from survtui.core.fits import Mechanism, Simulates
 from survtui.core.round_times import round_time
 from survtui.editing.draft import Draft
-from survtui.errors import Failure, InputError, StudyError
+from survtui.errors import InputError, StudyError
 from survtui.files.choices import CHOICE_NAMES, METHOD_CHOICES
 from survtui.files.cohort import Cohort
 from survtui.files.rare_levels import merge_rare_levels
@@ -43,7 +43,7 @@ def _data_table(cohort: Cohort, file: str) -> dict[str, Any]:
     return table
 
 
-def comparison_study(cohort: Cohort, file: str) -> tuple[str, tuple[str, ...]]:
+def comparison_study(cohort: Cohort, file: str, terms: Sequence[str] = ()) -> tuple[str, tuple[str, ...]]:
     """A study that cross-validates several models on the cohort, and notices about what it changes in the data."""
     data = {**_data_table(cohort, file), "folds": _FOLDS}
     merged = merge_rare_levels(cohort, _FEWEST_EVENTS)
@@ -65,6 +65,7 @@ def comparison_study(cohort: Cohort, file: str) -> tuple[str, tuple[str, ...]]:
         methods |= {"fine_gray": {"model": "fine_gray"}, "aalen_johansen": {"model": "aalen_johansen"}}
         methods.pop("kaplan_meier", None)
     methods, metrics = _suited_to(cohort, methods, ["harrell_c", "ibs", "auc_t"])
+    methods = _with_terms(methods, expanded(terms, cohort.variables))
     reference = next(iter(methods))
     tables = {
         "title": "Which model suits these data?",
@@ -97,6 +98,14 @@ def _suited_to(cohort: Cohort, methods: dict[str, Any], metrics: list[str]) -> t
     return able, metrics
 
 
+def _with_terms(methods: dict[str, Any], terms: list[str]) -> dict[str, Any]:
+    for table in methods.values():
+        model = MODELS[table["model"]]
+        if terms and model.uses_covariates and not model.needs_truth:
+            table["terms"] = terms
+    return methods
+
+
 def _named(features: Feature) -> str:
     return listing(FEATURE_NAMES[feature] for feature in features)
 
@@ -117,6 +126,9 @@ def simulation_study(result: Fitted, file: str) -> str:
     cohort = result.cohort
     if lost := cohort.features & ~Feature.COMPETING:
         raise InputError(f"a simulation cannot be made from a fit with {_named(lost)}. Write its study by hand")
+    design = result.rows.design
+    if any(term.expression.names() - set(cohort.variables) for term in design.terms):
+        raise InputError("a simulation cannot be made from terms that use the time. Write its study by hand")
     has_ended = cohort.data.event | cohort.data.competed
     last = round_time(cohort.data.time.max(), cohort.data.time)
     estimable = _columns_without_rare_levels(cohort)
@@ -124,6 +136,9 @@ def simulation_study(result: Fitted, file: str) -> str:
     estimand = AUTO if result.described.ratio_name == "hazard_ratio" else {"measure": "log_time_ratio"}
     models = (result.model, "cox", "truth")
     methods = {model: {"model": model} for model in models if cohort.features in MODELS[model].handles}
+    if design.terms != plain_terms(cohort.variables):
+        texts = [quote_name(term.name) if term.name in cohort.variables else term.name for term in design.terms]
+        methods, effects = _with_terms(methods, texts), []  # a true value is worked out only for a plain covariate
     tables = {
         "title": "A simulation shaped like these data",
         "description": f"Outcomes follow a {result.model} model fitted to the file. How much do more rows help?",
@@ -156,15 +171,11 @@ def _time_table(result: Fitted) -> dict[str, Any]:
 
 def _competing_tables(result: Fitted) -> dict[str, Any]:
     """The same model, fitted to each other cause."""
-    cohort, tables = result.cohort, {}
-    for code, value in enumerate(cohort.causes, 2):
+    tables = {}
+    for code, (value, own) in enumerate(result.of_other_causes.items(), 2):
         name = re.sub(r"\W+", "_", value, flags=re.ASCII).strip("_")
         if not name[:1].isalpha() or name in tables:
             name = f"cause_{name or code}"
-        try:
-            own = fit_cohort(replace(cohort, data=cohort.data.for_cause(code)), result.model, result.settings)
-        except Failure as failure:
-            raise InputError(f'the competing cause "{value}" cannot be fitted: {failure}') from None
         tables[name] = _time_table(own)
     return tables
 
@@ -175,19 +186,16 @@ def _columns_without_rare_levels(cohort: Cohort) -> list[str]:
     return columns_of(plain_terms({name: merged[name] for name in merged if merged[name] == cohort.variables[name]}))
 
 
-def _quoted(level: str) -> str:
-    return f'"{level}"' if "'" in level else f"'{level}'"
-
-
 def _risk(mechanism: Mechanism, design: Design) -> str:
     """Centred, like the baseline that goes with it."""
     inputs = []
     for term in design.terms:
-        name = quote_name(term.name)
         if term.levels:
-            inputs += [f"({name} == {_quoted(level)})" for level in term.levels[1:]]
+            inputs += [level_test(term.name, level) for level in term.levels[1:]]
+        elif term.expression.kind == "name":
+            inputs.append(quote_name(term.name))
         else:
-            inputs.append(name)
+            inputs.append(f"({term.name})")
     parts = [
         f"{value:+.6g} * ({name} {-centre:+.9g})"
         for name, value, centre in zip(inputs, mechanism.risk_coefficients, mechanism.centre)

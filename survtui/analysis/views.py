@@ -2,31 +2,35 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from survtui import text
-from survtui.analysis import group_tables, tables, usage
+from survtui.analysis import charts, group_tables, predictions, tables, usage
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.groups import Groups
-from survtui.core.fits import Chart, HasDenseFit
+from survtui.analysis.predictions import Predictions
+from survtui.core.fits import HasDenseFit
 from survtui.errors import Failure, InputError
 from survtui.files.cohort import Cohort
-from survtui.present.plots import Line, Plot, survival_plot
 from survtui.present.views import FitView
 
 AFTER_SELECTION = "Intervals and p-values after selection are too optimistic: they ignore the search."
+RESIDUALS_KEY = "Schoenfeld residuals: a level line means an effect that is constant."
 _LINE_WIDTH = 75
+_MOST_PRINTED_CHARTS = 3
 
 
-def summary(result: Fitted) -> FitView:
+def overall_figures(result: Fitted) -> dict[str, str]:
     figures = {"Model": result.model, "Rows": f"{result.n:,}", "Events": f"{result.events:,}"}
     figures |= usage.figures(result.cohort)
     if not result.has_intervals:
         figures.pop("Errors", None)
     if result.selected is not None:
         figures["Selected"] = text.listing(result.selected, 50) or "none"
+    return figures | tables.statistics(result)
+
+
+def summary(result: Fitted) -> FitView:
     lines = [""]
-    for label, value in (figures | tables.statistics(result)).items():
+    for label, value in overall_figures(result).items():
         if len(f"{lines[-1]}   {label}: {value}") > _LINE_WIDTH:
             lines.append("")
         lines[-1] = f"{lines[-1]}   {label}: {value}".lstrip()
@@ -35,50 +39,41 @@ def summary(result: Fitted) -> FitView:
     return FitView(lines, tables.coefficient_table(result))
 
 
-def curve(cohort: Cohort, groups: Groups) -> FitView:
-    plot = survival_plot(groups.curves, with_band=True)
-    plot.title, plot.x_label = "Kaplan-Meier curve, with its 95% band dotted", cohort.reading.time or "time"
-    if groups.has_causes:
-        plot.title = "Cumulative incidence, with its 95% band dotted"
-        for line in plot.lines:
-            assert line.band
-            line.y, line.band = 1 - line.y, (1 - line.band[1], 1 - line.band[0])
-    lines = text.aligned(group_tables.curve_table(groups)).splitlines()
-    if len(groups.names) > 1:
-        lines.append(group_tables.test_line(groups))
-    lines += groups.entry_notices()
+def curve_notes(cohort: Cohort, groups: Groups) -> list[str]:
+    notes = [group_tables.test_line(groups)] if len(groups.names) > 1 else []
+    notes += groups.entry_notices()
     if groups.has_recurrences:
-        lines.append("These follow each subject up to the first event.")
+        notes.append("These follow each subject up to the first event.")
     elif len(groups.data) != len(cohort.data):
         needed = "a time and an event" if groups.names == ["all"] else "a time, an event and a group"
-        lines.append(f"From all {len(groups.data):,} rows with {needed}. The fit has {len(cohort.data):,}.")
-    return FitView(lines, plot=plot)
+        notes.append(f"From all {len(groups.data):,} rows with {needed}. The fit has {len(cohort.data):,}.")
+    return notes
+
+
+def curve(cohort: Cohort, groups: Groups) -> FitView:
+    lines = text.aligned(group_tables.curve_table(groups)).splitlines()
+    return FitView(lines + curve_notes(cohort, groups), charts=[charts.curves(cohort, groups)])
 
 
 def at_time(groups: Groups, time: float) -> FitView:
     return FitView([], group_tables.table_at(groups, time))
 
 
-def chart(drawn: Chart) -> FitView:
-    lines = [Line(name, drawn.x, y) for name, y in drawn.lines.items()]
-    if drawn.margin is not None:
-        for line in lines:
-            line.band = line.y - drawn.margin, line.y + drawn.margin
-    return FitView([], plot=Plot(drawn.title, lines, drawn.x_label))
+def of_model(result: Fitted) -> FitView:
+    """The charts that the model itself offers."""
+    return FitView([], charts=list(map(charts.of_model, result.described.charts)))
 
 
 def forest(result: Fitted) -> FitView:
-    if not result.has_intervals:
+    if not result.has_forest:
         if result.described.charts:
-            return chart(result.described.charts[0])
-        return FitView([f"{result.model} has no intervals to draw."])
-    ratio_name = result.described.ratio_name
-    ratios = result.summary.dropna(subset=ratio_name)
-    table = [[row[0], row[3], row[4]] for row in tables.coefficient_table(result) if row[4]]
-    table[0][1] = name = ratio_name.replace("_", " ")
-    intervals = list(ratios[["lower", ratio_name, "upper"]].itertuples(index=False, name=None))
-    warning = [AFTER_SELECTION] if result.selected is not None else []
-    return FitView([f"{name.capitalize()}s, on a log scale.", *warning], table, intervals=intervals)
+            return of_model(result)
+        return FitView([f"This {result.model} fit has no intervals to draw."])
+    chart = charts.forest(result)
+    lines = [f"{chart.ratio_name.capitalize()}s, on a log scale."]
+    if result.selected is not None:
+        lines.append(AFTER_SELECTION)
+    return FitView(lines, forest=chart)
 
 
 def dense_and_sparse(sparse: Fitted) -> FitView:
@@ -93,6 +88,20 @@ def dense_and_sparse(sparse: Fitted) -> FitView:
     return FitView(lines, tables.side_by_side(fits))
 
 
-def hazards_test(tests: pd.DataFrame) -> FitView:
-    advice = "A small p says that the term's effect changes with time."
-    return FitView([advice], tables.test_table(tests))
+def hazards_test(result: Fitted) -> FitView:
+    """With the residuals of the terms that fail it most clearly."""
+    tests = result.proportional_hazards()
+    view = FitView(["A small p says that the term's effect changes with time."], tables.test_table(tests))
+    failing = tests.p.iloc[:-1].loc[lambda p: p < 0.05].sort_values().index
+    if len(failing):
+        by_term = charts.schoenfeld(result)
+        view.charts += [chart for term in failing for chart in by_term[term]][:_MOST_PRINTED_CHARTS]
+        view.lines.append(RESIDUALS_KEY)
+    return view
+
+
+def predicted(result: Fitted, found: Predictions) -> FitView:
+    lines = ["Predictions for the new rows."]
+    if "risk" in found.measures:
+        lines.append(predictions.risk_meaning(result))
+    return FitView(lines, found.table())

@@ -87,12 +87,14 @@ class _FitCommand(click.Command):
 @click.option("--set", metavar="KEY=VALUE", multiple=True, callback=_settings, help="A setting of the model. Repeats.")
 @click.option("--group", metavar="COL", help="Draw a curve for each value of this column, and test them.")
 @click.option("--at", type=float, metavar="TIME", help="Give survival and the restricted mean then, for each group.")
+@click.option("--predict", metavar="FILE", help="New rows, for which to give risks, and survival or incidence at --at.")
+@click.option("--report", type=click.Path(dir_okay=False), metavar="FILE", help="Write a report: .html, .md or .tex.")
 @click.option("--ph-test/--no-ph-test", default=True, help="Whether a Cox model gets the test of proportional hazards.")
 @click.option(
     "--to", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Also write the tables as CSV."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def fit(data: str, ph_test: bool, to: Path | None, as_json: bool, **options: Any) -> None:
+def fit(data: str, to: Path | None, as_json: bool, **options: Any) -> None:
     """Fit one model to a data file and print its summary.
 
     DATA is a CSV, TSV, Excel, Stata, SPSS or SAS file, or example:sparse, example:rossi, example:gbsg2 or
@@ -105,9 +107,11 @@ def fit(data: str, ph_test: bool, to: Path | None, as_json: bool, **options: Any
     options["model"] = options["model"].lower()
     result = fitting.fit(data, **{name: value for name, value in options.items() if value is not None})
     notice(*result.notices)
+    if options["report"]:
+        notice(f"Wrote {options['report']}")
     if to:  # first, because whoever reads the output may not stay for all of it
-        notice(*(f"Wrote {path}" for path in result.export(to, ph_test=ph_test)))
+        notice(*(f"Wrote {path}" for path in result.export(to)))
     if as_json:
-        show(json.dumps(result.to_dict(ph_test), indent=2))
+        show(json.dumps(result.to_dict(), indent=2))
     else:
-        show(result.as_text(width=min(100, shutil.get_terminal_size().columns) - 1, ph_test=ph_test))
+        show(result.as_text(width=min(100, shutil.get_terminal_size().columns) - 1))

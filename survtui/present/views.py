@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from survtui.present import drawing
+from survtui.present import fit_drawing, forest_drawing
+from survtui.present.fit_charts import CurveChart, FitChart, ForestChart
 from survtui.present.plots import Plot
 from survtui.text import aligned
+
+_PRINTED_HEIGHT = 15
 
 
 @dataclass
@@ -22,24 +25,29 @@ class Inspected:
 
 @dataclass
 class FitView:
-    """One view of a fit: lines of text with a table or a plot."""
+    """One view of a fit: lines of text, with a table or a forest plot, and charts."""
 
     lines: list[str]
     table: list[list[str]] | None = None
-    plot: Plot | None = None
-    intervals: list[tuple[float, float, float]] | None = None  # one for each row of the table
+    forest: ForestChart | None = None
+    charts: list[FitChart] = field(default_factory=list)
+    chart_of_row: list[int] = field(default_factory=list)  # where each row of the table has a chart of its own
+    extras: list[FitChart] = field(default_factory=list)  # for a screen that has room to spare
 
     def cells(self, width: int) -> list[list[str]]:
-        """The table, with its intervals drawn in what is left of the width."""
-        table = self.table or []
-        if self.intervals is None:
-            return table
-        used = sum(min(30, max(map(len, column))) + 2 for column in zip(*table))
-        scale, bars = drawing.forest(self.intervals, max(12, min(100, width - used)))
-        return [[*row, bar] for row, bar in zip(table, [scale, *bars])]
+        """The table, or the forest plot as one."""
+        if self.forest:
+            return forest_drawing.cells(self.forest, width)
+        return self.table or []
 
     def as_text(self, width: int) -> str:
         table, lines = self.cells(width), list(self.lines)
-        if self.plot:
-            lines += [line.plain.rstrip() for line in drawing.draw(self.plot, width, 15, [""], "")]
-        return "\n".join([*lines, *([aligned(table)] if len(table) > 1 else [])])
+        if len(table) > 1:
+            lines.append(aligned(table))
+        for chart in self.charts:
+            height = _PRINTED_HEIGHT
+            if isinstance(chart, CurveChart):
+                height += len(chart.at_risk) + 1
+            drawn = fit_drawing.draw(chart, width, height, fit_drawing.Palette())
+            lines += ["", *(line.plain.rstrip() for line in drawn)]
+        return "\n".join(lines).lstrip("\n")

@@ -1,7 +1,7 @@
 """What passes between the Data screen and the helper process."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from survtui.files.choices import Reading
 
@@ -15,9 +15,12 @@ class DataChoices:
 
     file: str
     reading: Reading = field(default_factory=Reading)
+    terms: tuple[str, ...] = ()
     group: str | None = None
+    at: float | None = None
     model: str = DEFAULT_MODEL
-    settings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict, hash=False)
+    patient: dict[str, str] = field(default_factory=dict, hash=False)  # as typed, by column
 
     def settings_of(self, model: str) -> dict[str, Any]:
         return self.settings.get(model, {})
@@ -32,6 +35,13 @@ class Columns:
     sheets: tuple[str, ...] = ()
     rows: int = 0
     described: dict[str, str] = field(default_factory=dict)  # each column's kind and range
-    event_values: list[str] = field(default_factory=list)
+    event_values: dict[str, int] = field(default_factory=dict)  # each with its number of rows
     covariates: list[str] = field(default_factory=list)
     needed: str | None = None  # the first choice that the user has yet to make
+
+
+class PatientField(NamedTuple):
+    name: str
+    value: str
+    hint: str
+    levels: tuple[str, ...] = ()

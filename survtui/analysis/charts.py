@@ -1,0 +1,124 @@
+"""The charts of a fit, from its numbers."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from survtui.analysis import residuals
+from survtui.analysis.fitted import Fitted
+from survtui.analysis.group_tables import p_text
+from survtui.analysis.groups import Groups
+from survtui.arrays import Array
+from survtui.core.data import SurvivalData
+from survtui.core.fits import Chart
+from survtui.files.cohort import Cohort
+from survtui.files.times import holds_dates
+from survtui.present.axes import round_ticks
+from survtui.present.fit_charts import CurveChart, Effect, ForestChart, ResidualChart
+from survtui.present.plots import Line, Plot, survival_plot
+
+_TIME_STEPS = 10
+_MOST_MARKS = 300
+_MOST_POINTS = 1500
+_PATIENT_POINTS = 300
+
+
+def time_label(cohort: Cohort) -> str:
+    time, origin = cohort.reading.time, cohort.reading.origin
+    if not origin:
+        return time or "time"
+    return f"days since {origin}" if holds_dates(cohort.frame[origin]) else f"time since {origin}"
+
+
+def _some(values: Array, most: int) -> Array:
+    return values[:: len(values) // most + 1]
+
+
+def curves(cohort: Cohort, groups: Groups) -> CurveChart:
+    lines, title = survival_plot(groups.curves, with_band=True).lines, "Kaplan-Meier curve"
+    if groups.has_causes:
+        title = "Cumulative incidence"
+        for line in lines:
+            assert line.band
+            line.y, line.band = 1 - line.y, (1 - line.band[1], 1 - line.band[0])
+    ticks = round_ticks(0, groups.data.time.max() or 1, _TIME_STEPS)
+    chart = CurveChart(title, time_label(cohort), lines, ticks, groups.has_causes)
+    is_censored = _is_censored(groups.data)
+    for rows in map(groups.rows_of, groups.names):
+        chart.censored.append(_some(np.unique(groups.data.time[rows & is_censored]), _MOST_MARKS))
+        chart.at_risk.append([int(np.count_nonzero(rows & _is_at_risk(groups.data, time))) for time in ticks])
+    return chart
+
+
+def _is_censored(data: SurvivalData) -> Array:
+    """A row that its subject's next one follows is not."""
+    is_censored = ~(data.event | data.competed)
+    if data.subject is None:
+        return is_censored
+    return is_censored & (data.time == pd.Series(data.time).groupby(data.subject).transform("max").to_numpy())
+
+
+def _is_at_risk(data: SurvivalData, time: float) -> Array:
+    if data.entry is None:
+        return data.time >= time
+    return (data.time >= time) & ((data.entry < time) | (data.entry == 0))
+
+
+def patient_times(last: float) -> Array:
+    return np.linspace(0, last, _PATIENT_POINTS)
+
+
+def patient(cohort: Cohort, everyone: Groups, times: Array, heights: Array, at: float | None) -> CurveChart:
+    """One predicted curve, beside that of all the rows."""
+    [observed] = curves(cohort, everyone).lines
+    predicted = 1 - heights if everyone.has_causes else heights
+    lines = [Line("predicted", times, predicted), Line("all rows, as observed", observed.x, observed.y)]
+    title = "Cumulative incidence" if everyone.has_causes else "Survival"
+    ticks = round_ticks(0, max(times[-1], observed.x[-1]) or 1, _TIME_STEPS)
+    return CurveChart(title, time_label(cohort), lines, ticks, everyone.has_causes, marked_time=at)
+
+
+def _unit_of(column: Array) -> float:
+    """The power of ten nearest to its spread, so that a year of age does not look like no effect."""
+    spread = column.std()
+    if not spread or np.isin(column, (0, 1)).all():
+        return 1
+    if spread < 1:
+        return 10.0 ** math.ceil(math.log10(spread))
+    return 10.0 ** round(math.log10(spread))
+
+
+def forest(result: Fitted) -> ForestChart:
+    columns, effects = dict(zip(result.rows.design.columns, result.rows.x)), []
+    for term, found in result.described.log_ratios.items():
+        found, unit = found.with_interval(), _unit_of(columns[term])
+        effects.append(Effect(term, unit, *(unit * float(each) for each in (found.lower, found.value, found.upper))))
+    return ForestChart(result.described.ratio_name.replace("_", " "), effects)
+
+
+def schoenfeld(result: Fitted) -> dict[str, list[ResidualChart]]:
+    """For each tested term, a chart of each of its coefficients."""
+    scaled = residuals.scaled_schoenfeld(result)
+    times, lines, margins = residuals.smoothed(scaled)
+    shown, x_label = scaled.iloc[:: len(scaled) // _MOST_POINTS + 1], time_label(result.cohort)
+    tests = result.proportional_hazards().p.iloc[:-1]
+    terms = [term for term in result.rows.design.terms if any(name in scaled for name in term.columns())]
+    charts: dict[str, list[ResidualChart]] = {name: [] for name in tests.index}
+    for term, (tested, p) in zip(terms, tests.items()):
+        for name in filter(scaled.__contains__, term.columns()):
+            line, margin = (each[:, scaled.columns.get_loc(name)] for each in (lines, margins))
+            smooth = Line(name, times, line, band=(line - margin, line + margin))
+            whose = "" if len(term.columns()) == 1 else f" for {term.name}"
+            title = f"{name}: {p_text(p)}{whose}"
+            points = shown.index.to_numpy(), shown[name].to_numpy()
+            charts[tested].append(ResidualChart(title, x_label, *points, smooth, result.coef[name]))
+    return charts
+
+
+def of_model(drawn: Chart) -> Plot:
+    lines = [Line(name, drawn.x, y) for name, y in drawn.lines.items()]
+    if drawn.margin is not None:
+        for line in lines:
+            line.band = line.y - drawn.margin, line.y + drawn.margin
+    return Plot(drawn.title, lines, drawn.x_label)

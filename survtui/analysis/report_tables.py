@@ -1,0 +1,94 @@
+"""The tables that a fit's report sets as a paper would."""
+
+import math
+
+import pandas as pd
+
+from survtui import text
+from survtui.analysis import charts
+from survtui.analysis.fitted import Fitted
+from survtui.analysis.group_tables import measure_titles
+from survtui.analysis.groups import Groups
+from survtui.core.estimates import Estimate, p_of
+from survtui.methods.kaplan_meier import log_log_limits
+
+_MOST_DESCRIBED = 60
+
+
+def cohort_table(result: Fitted) -> list[list[str]]:
+    """By how each row ended."""
+    cohort, data = result.cohort, result.cohort.data
+    parts = {"All": data.time >= 0, "Event": data.event}
+    if cohort.causes:
+        parts["Competing event"] = data.competed
+    parts["Censored"] = ~(data.event | data.competed)
+    parts = {name: rows for name, rows in parts.items() if rows.any()}
+
+    def quartiles(name: str, values: pd.Series) -> list[str]:
+        spread = values.std() or 1
+        decimals = 0 if (values % 1 == 0).all() else min(6, max(0, 1 - math.floor(math.log10(spread))))
+        found = (values[rows].quantile([0.5, 0.25, 0.75]) for rows in parts.values())
+        return [name, *("{:z,.{n}f} ({:z,.{n}f} to {:z,.{n}f})".format(*each, n=decimals) for each in found)]
+
+    def shares(name: str, holds: pd.Series) -> list[str]:
+        return [name, *(f"{holds[rows].sum():,} ({holds[rows].mean():.0%})" for rows in parts.values())]
+
+    table = [["", *parts], ["Rows", *(f"{rows.sum():,}" for rows in parts.values())]]
+    table.append(quartiles(charts.time_label(cohort), pd.Series(data.time)))
+    for (name, levels), column in zip(cohort.variables.items(), map(pd.Series, data.values[:_MOST_DESCRIBED])):
+        if levels:
+            table += [shares(f"{name} = {level}", column == code) for code, level in enumerate(levels, 1)]
+        elif column.isin((0, 1)).all():
+            table.append(shares(f"{name} = 1", column == 1))
+        else:
+            table.append(quartiles(name, column))
+    return table
+
+
+def coefficient_table(result: Fitted) -> list[list[str]]:
+    """A term's ratio is for the same change as in the forest plot."""
+    units = {effect.term: effect for effect in charts.forest(result).effects}
+    ratio = result.described.ratio_name.replace("_", " ").capitalize()
+    table = [["Term", "Coefficient", "Standard error", ratio, "95% interval", "p"]]
+    for term, row in result.summary.iterrows():
+        name, unit, ratios = term, 1.0, ("", "")
+        if term in units:
+            name, unit, ratios = units[term].name, units[term].unit, units[term].ratios()
+        table.append([name, f"{unit * row.coef:z.3f}", f"{unit * row.se:.3f}", *ratios, text.p_value(row.p)])
+    if not result.has_intervals:
+        return [[term, coef, ratio] for term, coef, _, ratio, *_ in table]
+    return table
+
+
+def _with_interval(found: Estimate, decimals: int) -> str:
+    found = found.with_interval()
+    return "{:z.{n}f} ({:z.{n}f} to {:z.{n}f})".format(found.value, found.lower, found.upper, n=decimals)
+
+
+def _with_limits_of_band(found: Estimate, measure: str) -> Estimate:
+    """A probability gets the same limits as the curve that it is read from."""
+    if measure == "rmst" or not 0 < found.value < 1:
+        return found
+    if measure == "survival":
+        lower, upper = log_log_limits(found.value, found.se)
+        return found._replace(lower=lower, upper=upper)
+    lower, upper = log_log_limits(1 - found.value, found.se)
+    return found._replace(lower=1 - upper, upper=1 - lower)
+
+
+def table_at(groups: Groups, time: float) -> list[list[str]]:
+    own, differences = groups.at(time)
+    table = [["", "Group", "Estimate", "Difference from the first", "p"]]
+    for measure, title in measure_titles(groups).items():
+        highest = time if measure == "rmst" else 1
+        decimals = max(0, 3 - math.floor(math.log10(highest)))
+        for name in groups.names:
+            row = [title, name, _with_interval(_with_limits_of_band(own[name][measure], measure), decimals), "", ""]
+            if name in differences:
+                found = differences[name][measure]
+                p = float(p_of(found.value / found.se)) if found.se else math.nan
+                row[0], row[3:] = "", [_with_interval(found, decimals), text.p_value(p)]
+            table.append(row)
+    if not differences:
+        return [[title, estimate] for title, _, estimate, *_ in table]
+    return table
