@@ -63,29 +63,6 @@ def bar(share: float, width: int) -> str:
     return ("■" * round(width * share)).ljust(width, "·")
 
 
-def forest(intervals: list[tuple[float, float, float]], width: int) -> tuple[str, list[str]]:
-    """The scale, and a bar for each (lower limit, ratio, upper limit), with a line at 1."""
-    logs = np.log(np.clip(np.array(intervals).reshape(-1, 3), 1e-3, 1e3))
-    low, high = logs.min(initial=-0.1), logs.max(initial=0.1)
-
-    def column_of(log_ratio: Array) -> Array:
-        return ((log_ratio - low) / (high - low) * (width - 1)).round().astype(int)
-
-    (null,) = column_of(np.zeros(1))
-    bars = []
-    for lower, estimate, upper in column_of(logs):
-        cells = [" "] * width
-        cells[null] = "│"
-        cells[lower : upper + 1] = "─" * (upper + 1 - lower)
-        cells[lower], cells[upper] = "├", "┤"
-        if lower < null < upper:
-            cells[null] = "┼"
-        cells[estimate] = "●"
-        bars.append("".join(cells))
-    labels = {null: "1", 0: f"{math.exp(low):.2g}", width - 1: f"{math.exp(high):.3g}"}
-    return label_line(labels, width), bars
-
-
 class _Series(NamedTuple):
     """A line that is not a guide, and how it is told from the others."""
 
