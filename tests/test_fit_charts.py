@@ -81,7 +81,7 @@ def test_the_scaled_schoenfeld_residuals_are_those_of_r():
 
 def test_the_smooth_line_follows_an_effect_that_changes():
     rng = np.random.default_rng(0)
-    arm = rng.integers(2, size=4000)
+    arm = rng.integers(2, size=40_000)
     fit = survtui.fit(pd.DataFrame({"arm": arm, "time": rng.weibull(1 + 0.5 * arm), "event": 1}))
     times, line, _ = residuals.smoothed(fit.schoenfeld())
     middle = slice(12, -12)
