@@ -9,7 +9,7 @@ from survtui import limits
 from survtui.core.expressions import FUNCTIONS
 from survtui.study import laws, schema
 from survtui.study.catalog import METRICS, MODELS, Method
-from survtui.study.settings import choices_of
+from survtui.study.settings import choices_of, label_of
 from survtui.study.solve import Solve
 from survtui.study.steps import Steps
 from survtui.study.trial import Trial
@@ -33,12 +33,16 @@ def describe(name, field):
         if field.default not in (None, [], {}, "")
         else ""
     )
-    return f"| `{name}` | {default} | {allowed} | {field.description} |"
+    return f"| `{name}` | {label_of(name, field)} | {default} | {allowed} | {field.description} |"
 
 
 def table(settings, leave_out=()):
     rows = [describe(name, field) for name, field in settings.model_fields.items() if name not in leave_out]
-    return "\n".join(["| Key | Default | Allowed | Meaning |", "|---|---|---|---|", *rows]) if rows else ""
+    return (
+        "\n".join(["| Key | In the app | Default | Allowed | Meaning |", "|---|---|---|---|---|", *rows])
+        if rows
+        else ""
+    )
 
 
 def each(options, shared):

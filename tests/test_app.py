@@ -65,7 +65,7 @@ async def test_a_newcomer_builds_saves_runs_inspects_and_exports_a_study():
         await until(pilot, "✗ expected an operator")
         await keys(pilot, "backspace", "pagedown", "pagedown", "pagedown")
         await pick(pilot, "ctrl+n", "ann")
-        await until(pilot, "Fits       3,600")
+        await until(pilot, "Fits 3,600")
         await answer(pilot, "ctrl+s", "Save as a preset", "mine")
         await keys(pilot, "ctrl+r")
         await until(pilot, "finished in")
@@ -247,16 +247,16 @@ async def test_results_are_filtered_sorted_averaged_and_extended():
 
 async def test_a_search_is_set_up_in_the_form_followed_and_inspected():
     async with SurvtuiApp(identify(study_file({"evaluate.estimate.x": "auto"}))).run_test(size=SMALL) as pilot:
-        await until(pilot, "True x")
+        await until(pilot, "There are")
         await keys(pilot, "pageup")
-        await until(pilot, "Solve for a setting")
+        await until(pilot, "Solve for")
         await pick(pilot, "enter", "data.n")
-        for typed in ("20, 200", "cox", "powr", "", "0.9"):
+        for typed in ("20, 200", "cox", "powr", "0.9"):
             await keys(pilot, "down")
             await type_text(pilot, typed)
         await until(pilot, "✗ unknown stat")
-        await keys(pilot, "up", "up", "end", "backspace", "e", "r")
-        await until(pilot, "Search     20 to 200")
+        await keys(pilot, "up", "end", "backspace", "e", "r")
+        await until(pilot, "Search 20 to 200")
         await keys(pilot, "ctrl+r")
         await until(pilot, "finished in")
         [solution] = survtui.load_run(pilot.app.following.folder.path).solutions.itertuples()
@@ -272,10 +272,10 @@ async def test_a_search_is_set_up_in_the_form_followed_and_inspected():
 
 async def test_a_change_of_law_changes_the_form_and_can_be_undone():
     async with SurvtuiApp(identify(study_file())).run_test(size=SMALL) as pilot:
-        await until(pilot, "replicates")
+        await until(pilot, "Replicates")
         await keys(pilot, "pagedown", "pagedown", "pagedown")
         await pick(pilot, "enter", "lognormal")
-        await until(pilot, "sdlog")
+        await until(pilot, "SD of log time")
         assert "shape" not in pilot.app.editing.draft.tables["time"]
         await keys(pilot, "ctrl+z")
         assert pilot.app.editing.draft.text == BASE
@@ -283,9 +283,9 @@ async def test_a_change_of_law_changes_the_form_and_can_be_undone():
 
 async def test_an_estimand_is_added_renamed_and_removed():
     async with SurvtuiApp(identify(study_file({"evaluate.estimate.x": 0.7}))).run_test(size=SMALL) as pilot:
+        await keys(pilot, "pageup", "pageup")
         await until(pilot, "True x")
         draft = pilot.app.editing.draft
-        await keys(pilot, "pageup", "pageup")
         await pick(pilot, "ctrl+n", "marginal hazard ratio of z")
         await until(pilot, "True marginal")
         await type_text(pilot, "crude")
@@ -348,12 +348,14 @@ async def test_random_keys_and_sizes_neither_crash_it_nor_alter_labels(seed):
         "f1",
         "f7",
         "f8",
+        "f9",
     ]
     plain += ["enter", "escape", "down", "up", "pagedown"] * 5 + [
         "pageup",
         "ctrl+n",
         "ctrl+z",
         "ctrl+g",
+        "ctrl+f",
         "ctrl+s",
         "ctrl+o",
     ]
@@ -365,7 +367,7 @@ async def test_random_keys_and_sizes_neither_crash_it_nor_alter_labels(seed):
         await until(pilot, "beta[trt]  ")
         await keys(pilot, "escape")
         pilot.app.open_target(identify(str(name)))
-        await until(pilot, "title        [/x]")
+        await until(pilot, "Title        [/x]")
         pilot.app.data_file = "example:lung"
         for step in range(250):
             if step % 25 == 0:

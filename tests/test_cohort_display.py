@@ -58,12 +58,12 @@ def test_the_facts_count_each_cause_and_the_share_seen():
 def test_a_competing_cause_is_a_group_of_the_time_section():
     draft = Draft(edited(BASE, ["competing.death.law=weibull", "competing.death.effect=ph"]))
     _, group = forms.groups_of(draft, "Time")
-    fields = {field.label: field for field in group.fields}
+    fields = {field.name: field for field in group.fields}
     assert group.title == "Competing cause death"
     assert forms.section_of("competing.death.shape") == "Time"
     assert list(fields["effect"].choices) == ["ph", "aft"]
     fields["shape"].write(draft, "1, 2")
-    fields["name"].write(draft, "other")
+    fields["death"].write(draft, "other")
     scenarios = parse_study(edited(draft.text, PLAIN)).scenarios
     assert [(each.causes, each.competing[0].settings.shape) for each in scenarios] == [(("other",), 1), (("other",), 2)]
 

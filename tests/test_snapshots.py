@@ -17,7 +17,7 @@ SCREENS = {
     "studies": (None, [], "No runs yet"),
     "run": ("old", [], "finished in"),
     "results": ("old", ["4"], "[Plot]"),
-    "design": ("morris-2019", ["pagedown"] * 3, "Run time   about 1.0 s"),
+    "design": ("morris-2019", ["pagedown"] * 4, "Run time about 1.0 s"),
     "data": ("example:sparse", [], "Concordance"),
 }
 

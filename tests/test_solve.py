@@ -235,7 +235,7 @@ def test_a_search_that_cannot_work_is_refused(changes, message):
 
 def test_the_forms_offer_numeric_settings_and_follow_a_rename():
     draft = Draft(presets.find_study("trial-size").read_text())
-    fields = {field.label: field for field in forms.groups_of(draft, "Factors")[-1].fields}
+    fields = {field.name: field for field in forms.groups_of(draft, "Factors")[-1].fields}
     offered = set(fields["setting"].choices)
     assert {"trial.events", "data.n", "time.median", "methods.logrank.rho"} <= offered
     assert not {"parameters.hr", "time.risk", "trial.looks"} & offered

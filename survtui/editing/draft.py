@@ -1,5 +1,6 @@
 """A study's text while it is being edited. Comments and layout survive every change."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -42,6 +43,13 @@ class Draft:
         if isinstance(value, dict):
             return value
         return {}
+
+    def comment_on(self, key: Key) -> str:
+        """What follows # on the line of a setting that is directly under its table's heading."""
+        table, name = map(re.escape, key)
+        line = rf"(?m)^\[{table}\].*\n(?:(?!\[).*\n)*?{name} *=[^#\n]*#(.*)"
+        found = re.search(line, self.text)
+        return found[1].strip() if found else ""
 
     def put(self, key: Key, value: Any) -> None:
         """Set a value, or remove it with None."""

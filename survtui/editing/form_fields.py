@@ -30,6 +30,13 @@ class FormField:
     choices: dict[str, str] = field(default_factory=dict)  # each with its own line of help
     default: str = ""
     info: FieldInfo | None = None
+    is_rare: bool = False
+    vocabulary: tuple[str, ...] = ()  # the names that an expression in it may use
+
+    @property
+    def name(self) -> str:
+        """Its key in its table."""
+        return self.key[-1]
 
     @property
     def dotted(self) -> str:
@@ -47,7 +54,9 @@ class FormField:
 
     @property
     def shapes_form(self) -> bool:
-        """Other fields appear or go when this one changes."""
+        """The form is made again when this one changes."""
+        if self.key in (("solve", "setting"), ("data", "file")):
+            return True
         return self.kind == "name" or self.key[-1] == CHOOSING_KEYS.get(self.key[0])
 
     def varied_by(self, draft: Draft) -> str | None:
@@ -59,6 +68,9 @@ class FormField:
         if self.dotted in draft.factors() and not self.can_vary:
             return self.dotted
         return None
+
+    def is_solved_for(self, draft: Draft) -> bool:
+        return draft.get(("solve", "setting")) == self.dotted
 
     def factor_name(self, draft: Draft) -> str:
         """Of the factor that several values typed here make."""
@@ -161,6 +173,15 @@ class EstimandField(FormField):
         if text.strip():
             estimands.make_room_for(draft, self.key)
         super().write(draft, text)
+
+
+class PropensityField(FormField):
+    """A key of a method's `propensity` table, which goes when it is empty."""
+
+    def write(self, draft: Draft, text: str) -> None:
+        super().write(draft, text)
+        if draft.get(self.key[:-1]) == {}:
+            draft.put(self.key[:-1], None)
 
 
 def _rename(draft: Draft, key: Key, name: str) -> None:

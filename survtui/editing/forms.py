@@ -1,28 +1,31 @@
 """The forms of a study, made from the schema, so that a new setting appears in them by itself."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import permutations
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic.fields import FieldInfo
 
-from survtui.editing.declarations import CHOOSING_KEYS, load_plugin_models, schemas_of
+from survtui.core.estimates import CURVE_MEASURES
+from survtui.core.expressions import IDENTIFIER
+from survtui.editing.choices import choices_for
+from survtui.editing.completion import vocabulary_of
+from survtui.editing.declarations import CHOOSING_KEYS, declarations_of, schemas_of
 from survtui.editing.draft import Draft
-from survtui.editing.estimands import estimand_names
-from survtui.editing.field_text import Kind, default_text, kind_of, pair_text
-from survtui.editing.form_fields import EstimandField, FormField
+from survtui.editing.field_text import Kind, default_text, kind_of
+from survtui.editing.form_fields import EstimandField, FormField, PropensityField
+from survtui.editing.outline import Outline
+from survtui.editing.solving import complete_search
 from survtui.errors import InputError
-from survtui.files.examples import EXAMPLES, PREFIX
 from survtui.study import outside
-from survtui.study.catalog import METRICS, MODELS
-from survtui.study.factors import ESTIMANDS, UNVARIED, Key, split_key
-from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
-from survtui.study.numbers import number_type_of
+from survtui.study.catalog import MODELS
+from survtui.study.factors import ESTIMANDS, Key, split_key
+from survtui.study.laws import Covariate, Time
 from survtui.study.schema import AUTO, TABLES, EstimandTable, Header
-from survtui.study.settings import Table, choices_of
-from survtui.study.steps import Steps
+from survtui.study.settings import Table, label_of, wording_of
+from survtui.study.steps import Propensity, Steps
 
 SECTIONS = ("Study", "Data", "Covariates", "Time", "Censoring", "Trial", "Methods", "Evaluate", "Factors")
 _SECTION_OF_TABLE = {name.lower(): name for name in SECTIONS} | {
@@ -36,7 +39,7 @@ _SPECIAL_KINDS: dict[Key, Kind] = {
     ("published", "series"): "toml",
     ("published", "rows"): "toml",
 }
-_MOST_METHODS_PAIRED = 20
+_LONGEST_LABEL = 25
 _TRUE_HELP = "auto works out the true value, so that it follows every edit. A number is a reference of your own."
 NEW_STUDY = """\
 format = 1
@@ -80,113 +83,134 @@ def section_of(dotted: str) -> str:
     return _SECTION_OF_TABLE.get(dotted.split(".")[0], "Study")
 
 
-def law_choices(laws: Mapping[str, type[Table]]) -> dict[str, str]:
-    """Each law's name and help."""
-    return {name: (inspect.getdoc(law) or "").replace("`", "") for name, law in laws.items()}
-
-
-def model_choices() -> dict[str, str]:
-    """Each model's name and help, with plugins' models and some outside classes."""
-    load_plugin_models()
-    classes = dict.fromkeys(outside.SUGGESTED, "An outside class. Type any other by its dotted name.")
-    return {name: model.help for name, model in MODELS.items()} | classes
-
-
-def groups_of(draft: Draft, section: str) -> list[Group]:
-    """The form of one of the SECTIONS."""
-    table = (section.lower(),)
+def groups_of(draft: Draft, section: str, folder: Path = Path()) -> list[Group]:
+    """The form of one of the SECTIONS, with the fields that are folded or do not apply."""
+    outline, table = Outline(draft, folder), (section.lower(),)
     if section == "Study":
-        return [Group("", _header_fields(draft)), Group("Parameters", _parameter_fields(draft))]
-    if section in ("Covariates", "Methods"):
-        return [_entry_group(draft, (*table, name)) for name in draft.table(table)]
-    if section == "Time":
-        causes = [_cause_group(draft, ("competing", name)) for name in _cause_names(draft)]
-        return [Group("", _fields(draft, table)), *causes]
+        parameters = _parameter_fields(outline, outline.entries("parameters"))
+        return [Group("", _header_fields(outline)), Group("Parameters", parameters)]
+    if section == "Methods":
+        return [_method_group(outline, label) for label in draft.table(table)]
     if section == "Evaluate":
-        return _evaluate_groups(draft)
+        return _evaluate_groups(outline)
     if section == "Factors":
-        factors = [_factor_group(name, entry) for name, entry in draft.factors().items()]
-        return [*factors, Group("Solve for a setting", _fields(draft, ("solve",)))]
-    return [Group("", _fields(draft, table))]
+        return [*(_factor_group(draft, name, entry) for name, entry in draft.factors().items()), _solve_group(outline)]
+
+    if section == "Covariates":
+        groups = [
+            _entry_group(outline, (*table, name), name, "Its name in expressions.") for name in draft.table(table)
+        ]
+    else:
+        groups = [Group("", _fields(outline, table))]
+    if section == "Time":
+        for name in outline.entries("competing"):
+            title = f"Competing cause {name}"
+            groups.append(_entry_group(outline, ("competing", name), title, "Its name in a method's cause."))
+    if used := _parameters_in(groups, outline):
+        groups.append(Group("Parameters used here", _parameter_fields(outline, used)))
+    if section == "Trial":
+        groups.append(_solve_group(outline))
+    return groups
 
 
-def _header_fields(draft: Draft) -> list[FormField]:
-    declared = [_field(draft, (name,), info) for name, info in Header.model_fields.items() if name != "format"]
-    stray = [_stray((name,)) for name in draft.tables if name not in (*TABLES, *Header.model_fields)]
+def _header_fields(outline: Outline) -> list[FormField]:
+    declared = [_field(outline, (name,), info) for name, info in Header.model_fields.items() if name != "format"]
+    stray = [_stray((name,)) for name in outline.draft.tables if name not in (*TABLES, *Header.model_fields)]
     return declared + stray
 
 
-def _parameter_fields(draft: Draft) -> list[FormField]:
-    help = "A named number for expressions. Clear it to remove it."
-    return [FormField(("parameters", name), name, help, "value") for name in _given_names(draft, ("parameters",))]
+def _parameters_in(groups: list[Group], outline: Outline) -> list[str]:
+    texts = [field.read(outline.draft) for group in groups for field in group.fields if field.vocabulary]
+    words = set(IDENTIFIER.findall(" ".join(texts)))
+    return [name for name in outline.entries("parameters") if name in words]
 
 
-def _entry_group(draft: Draft, key: Key) -> Group:
-    if key[0] == "methods":
-        name_field = FormField(key, "label", "Its name in tables.", "name")
-    else:
-        name_field = FormField(key, "name", "Its name in expressions.", "name")
-    return Group(key[1], [name_field, *_fields(draft, key)])
+def _parameter_fields(outline: Outline, names: Iterable[str]) -> list[FormField]:
+    """A comment in the file says what a parameter is. A short one is its label too."""
+    fields = []
+    for name in names:
+        key = ("parameters", name)
+        comment = outline.draft.comment_on(key).rstrip(".")
+        label = f"{comment} ({name})"
+        if not comment or len(label) > _LONGEST_LABEL:
+            label = name
+        help = f"{comment or 'A named number for expressions'}. Clear it to remove it."
+        fields.append(FormField(key, label, help, "value", vocabulary=vocabulary_of(key, None, outline)))
+    return fields
 
 
-def _cause_names(draft: Draft) -> Iterable[str]:
-    varied = [key[1] for key, _ in draft.varied_settings() if key[0] == "competing" and len(key) > 2]
-    return dict.fromkeys([*draft.table(("competing",)), *varied])
+def _entry_group(outline: Outline, key: Key, title: str, name_help: str) -> Group:
+    return Group(title, [FormField(key, "Name", name_help, "name"), *_fields(outline, key)])
 
 
-def _cause_group(draft: Draft, key: Key) -> Group:
-    fields = [FormField(key, "name", "Its name in a method's cause.", "name")]
-    for field in _fields(draft, key):
-        if field.label == "effect":
-            field = replace(field, choices={"ph": "", "aft": ""})
-        if field.label != "incidence" or field.read(draft):  # only the main cause can have a subdistribution
-            fields.append(field)
-    return Group(f"Competing cause {key[1]}", fields)
+def _method_group(outline: Outline, label: str) -> Group:
+    """The steps, which change what is estimated, come before the model's rare settings."""
+    group = _entry_group(outline, ("methods", label), label, "Its name in tables.")
+    group.fields.sort(key=lambda field: field.is_rare and field.key[2] not in Steps.model_fields)
+    return group
 
 
-def _evaluate_groups(draft: Draft) -> list[Group]:
-    fields = _fields(draft, ("evaluate",))
-    if isinstance(draft.get(ESTIMANDS), dict | None):  # anything else is a fault, which needs a field to be cleared in
+def _solve_group(outline: Outline) -> Group:
+    return Group("Sample size search", _fields(outline, ("solve",)))
+
+
+def _evaluate_groups(outline: Outline) -> list[Group]:
+    fields = _fields(outline, ("evaluate",))
+    if isinstance(outline.draft.get(ESTIMANDS), dict | None):  # anything else is a fault, to be cleared in a field
         fields = [field for field in fields if field.key != ESTIMANDS]
-    estimands = [_estimand_group(draft, (*ESTIMANDS, name)) for name in estimand_names(draft)]
-    return [Group("", fields), *estimands, Group("Published values", _fields(draft, ("published",)))]
+    estimands = [_estimand_group(outline, (*ESTIMANDS, name)) for name in outline.estimands]
+    return [Group("", fields), *estimands, Group("Published values", _fields(outline, ("published",)))]
 
 
-def _estimand_group(draft: Draft, key: Key) -> Group:
-    fields = [FormField(key, "name", "Its name in tables, and in a method's own estimate.", "name")]
-    for field in _fields(draft, key):
-        if field.label in EstimandTable.model_fields:
+def _estimand_group(outline: Outline, key: Key) -> Group:
+    fields = [FormField(key, "Name", "Its name in tables, and in what a method is scored on.", "name")]
+    for field in _fields(outline, key):
+        if field.name in EstimandTable.model_fields:
             field = EstimandField(**vars(field))
-        if field.label == "true":
+        if field.name == "true":
             field = replace(field, default=AUTO, help=_TRUE_HELP)
+        if field.name == "of":
+            is_curve = outline.draft.get((*key, "measure")) in CURVE_MEASURES
+            field = replace(field, default="nothing: everyone" if is_curve else key[-1])
         fields.append(field)
     return Group(f"Estimand {key[-1]}", fields)
 
 
-def _factor_group(name: str, entry: object) -> Group:
+def _factor_group(draft: Draft, name: str, entry: object) -> Group:
     if isinstance(entry, dict):
         help = "What this level changes, as in: time.shape = 2, data.n = 500"
         return Group(name, [FormField(("vary", name, level), level, help, "level") for level in entry])
-    return Group(name, [FormField(("vary", name), "levels", "Values, with commas between.", "factor")])
+    key = split_key(name)
+    label = next((label_of(key[-1], info) for info in declarations_of(draft, key)), "Values")
+    return Group(name, [FormField(("vary", name), label, "Its values, with commas between.", "factor")])
 
 
-def _given_names(draft: Draft, table: Key) -> Iterable[str]:
-    """The settings that the table itself gives, and those that factors give it."""
-    varied = [key[-1] for key, _ in draft.varied_settings() if key[:-1] == table]
-    return dict.fromkeys([*draft.table(table), *varied])
-
-
-def _fields(draft: Draft, table: Key) -> list[FormField]:
+def _fields(outline: Outline, table: Key) -> list[FormField]:
     infos: dict[str, FieldInfo] = {}
-    for schema in schemas_of(draft, table):
+    for schema in schemas_of(outline.draft, table):
         for name in _names_in_form_order(schema):
             infos.setdefault(name, schema.model_fields[name])
-    fields = [_field(draft, (*table, name), info) for name, info in infos.items()]
-    if table[0] == "methods":
-        own = _outside_class_fields(draft, table)
-        fields = [field for field in fields if field.label not in {other.label for other in own}] + own
-    declared = {field.label for field in fields}
-    return fields + [_stray((*table, name)) for name in _given_names(draft, table) if name not in declared]
+    own = _outside_class_fields(outline.draft, table)
+    declared = {*infos, *(field.name for field in own)}
+    fields = []
+    for name, info in infos.items():
+        if any(field.name == name for field in own):
+            continue
+        if info is Steps.model_fields["propensity"]:
+            fields += _propensity_fields(outline, (*table, name))
+        else:
+            fields.append(_field(outline, (*table, name), info))
+    return fields + own + [_stray((*table, name)) for name in outline.entries(*table) if name not in declared]
+
+
+def _propensity_fields(outline: Outline, key: Key) -> list[FormField]:
+    """One for each key of its table, unless the table is at fault or is varied as a whole."""
+    is_table = isinstance(outline.draft.get(key), dict | None) and ".".join(key) not in outline.draft.factors()
+    if not is_table or set(outline.entries(*key)) - set(Propensity.model_fields):
+        return [replace(_field(outline, key, Steps.model_fields["propensity"]), kind="toml")]
+    return [
+        PropensityField(**vars(_field(outline, (*key, name), info))) for name, info in Propensity.model_fields.items()
+    ]
 
 
 def _names_in_form_order(schema: type[Table]) -> list[str]:
@@ -203,7 +227,7 @@ def _names_in_form_order(schema: type[Table]) -> list[str]:
 
 def _outside_class_fields(draft: Draft, table: Key) -> list[FormField]:
     model = str(draft.get((*table, "model")))
-    if "." not in model:
+    if table[0] != "methods" or "." not in model:
         return []
     try:
         defaults = outside.parameters_of(model)
@@ -211,9 +235,10 @@ def _outside_class_fields(draft: Draft, table: Key) -> list[FormField]:
         return []
     fields = []
     for name, default in defaults.items():
-        if default is inspect.Parameter.empty:
-            default = ""
-        fields.append(FormField((*table, name), name, f"A setting of {model}.", "value", default=str(default)))
+        field = FormField((*table, name), name, f"A setting of {model}.", "value")
+        if default is not inspect.Parameter.empty:
+            field = replace(field, default=str(default), is_rare=True)
+        fields.append(field)
     return fields
 
 
@@ -221,61 +246,38 @@ def _stray(key: Key) -> FormField:
     return FormField(key, key[-1], "This setting does not apply here. Clear it to remove it.", "value")
 
 
-def _field(draft: Draft, key: Key, info: FieldInfo) -> FormField:
-    kind = _SPECIAL_KINDS.get(key, kind_of(info))
-    default = default_text(info)
+def _field(outline: Outline, key: Key, info: FieldInfo) -> FormField:
+    wording, kind = wording_of(info), _SPECIAL_KINDS.get(key, kind_of(info))
     if key[0] == "methods" and key[-1] == "estimate":
-        kind, default = "mapping", "all that it can"
-    if key[0] == "methods" and info is Steps.model_fields["propensity"]:
-        kind = "toml"
-    if key[0] in ("solve", "published"):
-        default = ""  # nothing in it is required while the whole table is left out
-    return FormField(key, key[-1], info.description or "", kind, _choices(draft, key, info), default, info)
+        kind = "mapping"
+    if key == ("time", "law") and not outline.is_simulated:
+        wording = wording._replace(blank="the file's own")
+    return FormField(
+        key,
+        label_of(key[-1], info),
+        info.description or "",
+        kind,
+        choices_for(key, info, outline),
+        wording.blank or default_text(info),
+        info,
+        wording.rare,
+        vocabulary_of(key, info, outline),
+    )
 
 
-def _choices(draft: Draft, key: Key, info: FieldInfo) -> dict[str, str]:
-    match key:
-        case ("time", "law") | ("competing", _, "law"):
-            return law_choices(TIME_LAWS)
-        case ("covariates", _, "law"):
-            return law_choices(COVARIATE_LAWS)
-        case ("methods", _, "model"):
-            return model_choices()
-        case ("evaluate", "metrics"):
-            return {name: metric.help for name, metric in METRICS.items()}
-        case ("evaluate", "compare"):
-            labels = list(draft.table(("methods",)))[:_MOST_METHODS_PAIRED]
-            return {pair_text(list(pair)): "" for pair in permutations(labels, 2)}
-        case ("solve", "setting"):
-            return _solvable_settings(draft)
-        case ("solve", "method"):
-            return dict.fromkeys(draft.table(("methods",)), "")
-        case ("solve", "term"):
-            return dict.fromkeys(estimand_names(draft), "")
-        case ("data", "file"):
-            return {PREFIX + name: example.description for name, example in EXAMPLES.items()}
-    return dict.fromkeys(choices_of(info), "")
-
-
-def _solvable_settings(draft: Draft) -> dict[str, str]:
-    """The dotted keys that take one number and are no factor, each with its help."""
-    found: dict[Key, str] = {("parameters", name): "A parameter." for name in draft.table(("parameters",))}
-    tables: list[Key] = [("trial",), ("data",), ("time",), ("censoring",), ("evaluate",)]
-    for entries in (("covariates",), ("competing",), ("methods",), ESTIMANDS):
-        tables += [(*entries, name) for name in draft.table(entries)]
-    for table in filter(draft.get, tables):
-        for schema in schemas_of(draft, table):
-            numeric = {name: info for name, info in schema.model_fields.items() if number_type_of(info)}
-            found |= {(*table, name): info.description or "" for name, info in numeric.items()}
-    refused = {*dict(draft.varied_settings()), *map(split_key, UNVARIED)}
-    return {".".join(key): help for key, help in found.items() if key not in refused}
+def follow_choice(draft: Draft, key: Key) -> None:
+    """Make the other settings suit one that shapes the form."""
+    if key[0] == "solve":
+        complete_search(draft)
+    elif key[0] in CHOOSING_KEYS:
+        drop_what_no_longer_applies(draft, key[:-1])
 
 
 def drop_what_no_longer_applies(draft: Draft, table: Key) -> None:
     """After a change of law or model, remove the settings that only the former one had."""
     if _is_mistyped(draft, table):
         return
-    for field in _fields(draft, table):
+    for field in _fields(Outline(draft), table):
         if field == _stray(field.key) and not draft.labelled_factor_of(field.key):
             field.write(draft, "")
 

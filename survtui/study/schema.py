@@ -221,7 +221,7 @@ class Evaluate(Table):
 
 
 class Published(Table):
-    source: str = setting(REQUIRED, "Where the values come from.", label="Source", rare=True)
+    source: str = setting(REQUIRED, "Where the values come from.", label="Source", blank="none", rare=True)
     factors: list[str] = setting(REQUIRED, "The factor columns that start each row.", label="Factor columns", rare=True)
     series: list[dict[Literal["method", "versus", "term", "stat"], str]] = setting(
         REQUIRED,

@@ -25,7 +25,9 @@ class Solve(Table):
         label="Solve for",
         blank="nothing",
     )
-    between: list[float] = _declare(REQUIRED, "Its lowest and its highest value.", label="Search between")
+    between: list[float] = _declare(
+        REQUIRED, "Its lowest and its highest value, as in 100, 500.", label="Search between"
+    )
     method: str = _declare(REQUIRED, "The label of the method whose stat is to reach the target.", label="Method")
     stat: str = _declare(REQUIRED, "A stat of summary.csv, such as power or calibration_slope.", label="Measure")
     term: str | None = _declare(None, "The estimand or term, where the method has several.", label="Estimand")

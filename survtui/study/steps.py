@@ -43,7 +43,13 @@ class Steps(Table):
 
 
 class Propensity(Table):
-    of: Expression = setting(REQUIRED, "The treatment, which has two values.", label="Propensity of", rare=True)
+    of: Expression = setting(
+        REQUIRED,
+        "The treatment, which has two values. Rows are weighted by the inverse of their chance of their own.",
+        label="Propensity of",
+        blank="no weighting",
+        rare=True,
+    )
     terms: list[Expression] | None = setting(
         None,
         "What it is regressed on. By default every other covariate.",

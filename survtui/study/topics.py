@@ -47,8 +47,8 @@ seed = 1
 replicates = 500
 
 [parameters]
-hr = 0.7
-confounding = 0.8
+hr = 0.7  # Hazard ratio
+confounding = 0.8  # The log odds ratio of treatment for each SD of severity
 
 [data]
 n = 500
@@ -82,11 +82,11 @@ seed = 1
 replicates = 2000
 
 [parameters]
-hr = 0.7
-delay = 0
+hr = 0.7  # Hazard ratio
+delay = 0  # Delay of effect
 
 [data]
-n = 600
+n = 1000
 
 [covariates]
 treated = { law = "randomised" }

@@ -37,7 +37,7 @@ class Trial(Table):
     )
     looks: list[_Share] = setting(
         [],
-        "Interim analyses, as shares of events, rounded up.",
+        "Interim analyses, as shares of events, rounded up: 0.5 is one look, halfway.",
         label="Interim looks at",
         blank="none",
         max_length=limits.LOOKS,

@@ -5,18 +5,23 @@ from functools import lru_cache
 from pathlib import Path
 
 from survtui import text
+from survtui.core.estimates import CURVE_MEASURES
 from survtui.engine import inspection, preview, recreate
 from survtui.engine.solvable import check_ends, check_solved_stat
+from survtui.engine.true_curves import true_plots
 from survtui.methods.kaplan_meier import Curve
-from survtui.present.design import LookFacts
 from survtui.present.labels import scenario_name
-from survtui.present.plots import Plot, survival_plot
+from survtui.present.plots import survival_plot
+from survtui.present.preview_panel import Previewed
+from survtui.present.study_summary import summary_of
 from survtui.present.views import Inspected
 from survtui.results.run import Results
 from survtui.store.folder import RunFolder
+from survtui.study.estimand_words import meaning_of
 from survtui.study.loading import Study, parse_study
+from survtui.study.scenario import Scenario, WantedTruth
 
-_MOST_LOOKS = 4
+_LARGEST_LOG_RATIO = 100
 
 
 @lru_cache(maxsize=1)
@@ -24,20 +29,39 @@ def _study(study_text: str, folder: Path) -> Study:
     return parse_study(study_text, folder=folder)
 
 
-def preview_scenario(
-    study_text: str, folder: Path, number: int
-) -> tuple[Plot, str, list[tuple[str, str]], dict[str, float]]:
-    """The Kaplan-Meier curve of one sample, a trial's analyses, labelled figures, and the true values."""
+def preview_scenario(study_text: str, folder: Path, number: int) -> Previewed:
     study = _study(study_text, folder)
+    scenario = study.scenario(number)
     check_solved_stat(study)
-    check_ends(study, study.scenario(number))
-    source = preview.source_of(study, number)
-    facts, sample = preview.scenario_facts(study, number), preview.draw(source, 1)
-    plot = survival_plot({"": Curve(sample.data)}, with_band=False)
-    plot.title = scenario_name([factor.column for factor in study.factors], source.scenario.levels)
-    figures = [("Censored", f"{facts.censored:.1%}"), ("Events", f"{facts.events:,.0f} of {facts.rows:,}")]
-    if facts.looks:
-        figures = []
+    check_ends(study, scenario)
+    facts = preview.scenario_facts(study, number)
+    if scenario.time:
+        plots = true_plots(scenario, facts.calibration.censoring_time)
+    else:
+        sample = preview.draw(preview.source_of(study, number), 1)
+        plots = [survival_plot({"": Curve(sample.data)}, with_band=False)]
+    name = scenario_name([factor.column for factor in study.factors], scenario.levels)
+    if study.factors:
+        name = f"Scenario {number:,} (F7 next): {name}"
+    truths = {
+        wanted.estimand.name: _truth(scenario, wanted, facts.true_values[wanted.estimand.name])
+        for wanted in scenario.estimands
+    }
+    accrual = scenario.trial.accrual if scenario.trial else 0
+    return Previewed(name, summary_of(study, scenario), plots, accrual, facts.looks, truths, _figures(study, facts))
+
+
+def _truth(scenario: Scenario, wanted: WantedTruth, value: float) -> tuple[str, str]:
+    meaning = meaning_of(scenario, wanted)
+    if wanted.estimand.measure not in CURVE_MEASURES and abs(value) < _LARGEST_LOG_RATIO:
+        meaning = f"a ratio of {math.exp(value):.3g}; {meaning}"
+    return text.number(value), meaning
+
+
+def _figures(study: Study, facts: preview.ScenarioFacts) -> list[tuple[str, str]]:
+    figures = []
+    if not facts.looks:
+        figures += [("Censored", f"{facts.censored:.1%}"), ("Events", f"{facts.events:,.0f} of {facts.rows:,}")]
     if facts.competing:
         figures.append(("Competing", f"{sum(facts.competing.values()):,.0f} events"))
     if facts.seen:
@@ -46,20 +70,7 @@ def preview_scenario(
         figures.append(("Horizon", text.number(facts.calibration.horizon)))
     if study.solve:
         figures.append(("Search", " to ".join(map(str, study.solve.ends))))
-    figures += [("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]
-    return plot, _timeline(facts.looks), figures, facts.true_values
-
-
-def _timeline(looks: list[LookFacts]) -> str:
-    """The lines that fit beside a form: the first looks, and the final analysis."""
-    numbered = [(number, look) for number, look in enumerate(looks, 1) if not math.isnan(look.bound)]
-    if len(numbered) > _MOST_LOOKS:
-        numbered = [*numbered[: _MOST_LOOKS - 1], numbered[-1]]
-    rows = [
-        [str(number), text.number(look.date, 3), f"{look.enrolled:.0f}", f"{look.events:.0f}", f"{look.bound:.2f}"]
-        for number, look in numbered
-    ]
-    return text.aligned([["#", "date", "in", "events", "z"], *rows]) if rows else ""
+    return [*figures, ("Scenarios", f"{len(study.scenarios):,}"), ("Fits", f"{preview.fits_of(study):,}")]
 
 
 def expected_seconds(study_text: str, folder: Path, workers: int | None) -> float:

@@ -6,39 +6,28 @@ from functools import partial
 
 from textual import events
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
 from survtui.core.estimates import CURVE_MEASURES
 from survtui.editing import forms
-from survtui.editing.estimand_choices import estimand_choices
 from survtui.editing.estimands import is_estimand, remove_estimand
 from survtui.editing.toml_text import split_commas
 from survtui.errors import InputError, StudyError, SurvtuiError, explain
 from survtui.study.factors import Key
-from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS
-from survtui.tui.dialogs import Pick, Prompt
+from survtui.tui.design_help import help_for, hint_for
+from survtui.tui.design_questions import ask_what_to_add, ask_which_field
+from survtui.tui.dialogs import Pick
 from survtui.tui.editing import Editing
 from survtui.tui.external_editor import edit_outside
 from survtui.tui.flow import flow
 from survtui.tui.screens.page import Page
-from survtui.tui.widgets.form import FieldRow, Form
+from survtui.tui.widgets.file_view import FileView
+from survtui.tui.widgets.form import FieldRow, Form, Stop
 from survtui.tui.widgets.preview import Preview
 from survtui.tui.widgets.tabs import Plain, Tabs
 
-_HINTS = {
-    "Study": "Ctrl+N adds a parameter.",
-    "Covariates": "Ctrl+N adds a covariate, and F8 removes this one.",
-    "Time": "Ctrl+N adds a competing cause, and F8 removes one.",
-    "Methods": "Ctrl+N adds a method, and F8 removes this one.",
-    "Evaluate": "Ctrl+N adds an estimand, for bias, coverage and power, and F8 removes this one.",
-    "Censoring": "Leave these empty for no censoring.",
-    "Trial": "Leave these empty unless the study is a clinical trial. Dropout is set under Censoring.",
-    "Factors": "Typing 1, 2, 3 into any field makes it a factor. Ctrl+N adds a labelled level, "
-    "which can change several settings at once, and F8 removes one. "
-    "Solve finds a sample size, or any other setting, for a target; F8 there removes it.",
-}
 _SETTLE_SECONDS = 0.15
 
 
@@ -47,7 +36,8 @@ class DesignPage(Page):
     AUTO_FOCUS = ""
     HELP = (
         "Up and Down move between fields, and PgUp and PgDn between sections. Enter lists the choices of a ▾ field. "
-        "Typing 1, 2, 3 into a field makes it a factor, marked ×3. Grey text is a default. "
+        "Enter on More unfolds the rare fields, and Tab completes a name in an expression. Grey text is a default. "
+        "Typing 1, 2, 3 into a field makes it a factor, marked ×3, and ? marks the one that is solved for. "
         "Esc leaves the field, so that the digits and q work as keys; F2 to F6 change screen at any time."
     )
     BINDINGS = [
@@ -57,11 +47,13 @@ class DesignPage(Page):
         Binding("ctrl+s", "save", "Save", tooltip="Save the study"),
         Binding("f12", "save(True)", "Save as", show=False, tooltip="Save under another name"),
         Binding("ctrl+n", "add", "Add", tooltip="Add a parameter, covariate, method, estimand or level"),
+        Binding("ctrl+f", "find", "Find", priority=True, tooltip="Go to any setting, by its label or its key"),
         Binding("f8", "remove", "Remove", show=False, tooltip="Remove what this field belongs to"),
         Binding("ctrl+z", "undo", "Undo", show=False, tooltip="Undo the last edit"),
         Binding("ctrl+g", "go_to_problem", "Go to the error", show=False),
         Binding("f7", "next_scenario", "Next preview", show=False, tooltip="Preview the next scenario"),
-        Binding("ctrl+o", "editor", "Editor", tooltip="Open the TOML in $EDITOR"),
+        Binding("f9", "turn_preview", "More preview", show=False, tooltip="The rest of the preview, if room is short"),
+        Binding("ctrl+o", "editor", "Editor", show=False, tooltip="Open the TOML in $EDITOR"),
         Binding("ctrl+q", "app.quit", "Quit", priority=True, system=True),
         Binding("q", "app.quit", "Quit", show=False, system=True),  # or the footer would have both
         Binding("enter", "step(0)", show=False, system=True),
@@ -73,10 +65,11 @@ class DesignPage(Page):
     def parts(self) -> Iterator[Widget]:
         self._tabs, self._form, self._preview = (Tabs(forms.SECTIONS, "Study", id="sections"), Form(), Preview())
         self._help, self._building = Plain(id="help"), asyncio.Lock()
+        self._file = FileView()
         self._shown: Editing | None = None
         self._problem: StudyError | None = None
         self._scenario, self._last_edited = 0, Key()
-        yield from (self._tabs, Horizontal(self._form, self._preview), self._help)
+        yield from (self._tabs, Horizontal(Vertical(self._form, self._file, id="editor"), self._preview), self._help)
 
     @property
     def _editing(self) -> Editing:
@@ -87,6 +80,7 @@ class DesignPage(Page):
     def update_view(self) -> None:
         if self._shown is not self._editing:
             self._shown, self._scenario, self._tabs.current = self._editing, 0, "Study"
+            self._form.unfolded.clear()
             self.call_next(self._rebuild if self.app.wants_fields else self._rebuild_at_rest)
             self.app.wants_fields = False
             self._check()
@@ -109,16 +103,16 @@ class DesignPage(Page):
     async def _rebuild(self, focus: Key | None = None) -> None:
         async with self._building:
             draft, section = self._editing.draft, self._tabs.current
-            groups = await asyncio.to_thread(forms.groups_of, draft, section)  # an outside class is slow to import
-            await self._form.fill(groups, draft, _HINTS.get(section, ""))
+            # An outside class is slow to import, and a file to read.
+            groups = await asyncio.to_thread(forms.groups_of, draft, section, self._editing.folder)
+            await self._form.fill(groups, draft, hint_for(section, draft))
             self._show_problems()
-            rows = self._form.rows
             self._help.say("")
-            if rows:
-                wanted = [row for row in rows if row.field.key == focus]
-                row = (wanted or rows)[0]
-                self.set_focus(row.input, scroll_visible=False)
-                self.call_after_refresh(self._form.scroll_to_center, row, animate=False)  # it has no place before that
+            self._preview.follow(section)
+            self._file.show(draft.text, section)
+            wanted = [row for row in self._form.rows if row.field.key == focus]
+            if stops := wanted or self._form.stops:
+                self._form.go_to(stops[0])
 
     def _check(self) -> None:
         self._show_name()
@@ -127,12 +121,13 @@ class DesignPage(Page):
     async def _validate_and_preview(self) -> None:
         await asyncio.sleep(_SETTLE_SECONDS)
         editing = self._editing
+        self._file.show(editing.draft.text, self._tabs.current)
         try:
             study = await asyncio.to_thread(editing.study)
             self._problem = None
             self._show_problems()
             total = len(study.scenarios)
-            await self._preview.compute(study.text, editing.folder, self._scenario % total + 1, total)
+            await self._preview.compute(study.text, editing.folder, self._scenario % total + 1)
         except SurvtuiError as error:
             self._problem = _as_study_error(error)
             self._show_problems()
@@ -145,13 +140,24 @@ class DesignPage(Page):
     def _problem_row(self) -> FieldRow | None:
         key = self._problem.key if self._problem else ""
         keys = (key, key.removeprefix("vary.")) if self._tabs.current != "Factors" else (key, f"vary.{key}")
-        return next((row for row in self._form.rows if row.field.dotted in keys), None)
+        return self._form.row_for(*keys)
+
+    def _problem_section(self) -> str:
+        """This one, if it has the field: some are in two."""
+        if not self._problem:
+            return ""
+        if self._problem_row():
+            return self._tabs.current
+        return forms.section_of(self._problem.key)
 
     def _show_problems(self) -> None:
         at_fault = self._problem_row()
+        if at_fault and at_fault.input is self.focused and at_fault.input.offers():
+            at_fault = None  # a name that is half typed is no fault yet
         for row in self._form.rows:
             row.show_state(self._editing.draft, self._problem.problem if self._problem and row is at_fault else "")
-        self._tabs.flagged = forms.section_of(self._problem.key) if self._problem else ""
+        self._form.show_what_applies()
+        self._tabs.flagged = self._problem_section()
         self._tabs.redraw()
 
     def _change(self, what: Key, change: partial[None]) -> None:
@@ -182,6 +188,8 @@ class DesignPage(Page):
             row.show_state(self._editing.draft, "")
             if is_estimand(row.field.key[:-1]):
                 self._read_others_again(row)
+            self._form.show_what_applies()
+            self._show_help()
 
     def _read_others_again(self, edited: FieldRow) -> None:
         """The fields of an estimand that is written short share one value in the file."""
@@ -201,7 +209,7 @@ class DesignPage(Page):
         if row.needs_rebuild:
             row.needs_rebuild, key = False, row.field.key
             if row.field.kind != "name":
-                self._change(key, partial(forms.drop_what_no_longer_applies, self._editing.draft, key[:-1]))
+                self._change(key, partial(forms.follow_choice, self._editing.draft, key))
                 await self._rebuild(then or key)
                 return
             focus = then or key
@@ -214,17 +222,24 @@ class DesignPage(Page):
         await self._commit(self._form.row_of(event.input), target.field.key if target else None)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if event.widget is self.focused and (row := self._form.row_of(event.widget)):
+        if event.widget is self.focused:
             self._form.rest_on(None)
-            help = row.field.help
-            if factor := row.field.varied_by(self._editing.draft):
-                help += f" The factor {factor} overrides it."
-            elif row.field.choices:
-                help += " Enter lists the choices."
-            self._help.say(help)
+            self._show_help()
+            if self._problem:
+                self._show_problems()
+
+    def _show_help(self) -> None:
+        if row := self._form.row_of(self.focused):
+            self._help.say(help_for(row, self._editing.draft))
+        elif fold := self._form.fold_of(self.focused):
+            self._help.say(f"Enter unfolds: {fold.labels}.")
 
     async def on_input_submitted(self, event: Input.Submitted) -> None:
-        if (row := self._form.row_of(event.input)) and row.field.choices:
+        if fold := self._form.fold_of(event.input):
+            rows = fold.folded
+            self._form.go_to(rows[0])
+            self._form.unfold(rows)
+        elif (row := self._form.row_of(event.input)) and row.field.choices:
             self._choose(row)
         else:
             await self.action_step(1)
@@ -232,27 +247,35 @@ class DesignPage(Page):
     @flow
     async def _choose(self, row: FieldRow) -> None:
         field, typed = row.field, split_commas(row.input.value)
-        dialog = Pick(field.dotted, field.choices, row.input.value, ticked=typed if field.takes_several else None)
+        ticked = typed if field.takes_several else None
+        choices = dict.fromkeys(ticked or (), "") | field.choices
+        dialog = Pick(field.label, choices, row.input.value or field.default, ticked)
         if (answer := await self.ask(dialog)) is not None and row in self._form.rows:
             row.input.value = ", ".join(answer) if field.takes_several else answer
             await self._commit(row)
 
     async def action_step(self, steps: int) -> None:
-        row = self._form.row_of(self.focused) or self._form.resting
-        place = self._form.rows.index(row) + steps if row else 0
-        await self._commit(row)
-        if self._form.rows:
-            target = self._form.rows[place % len(self._form.rows)]
-            self.set_focus(target.input, scroll_visible=False)
-            self._form.scroll_to_widget(target, animate=False)
-            if target is self._form.rows[0]:
-                self._form.scroll_home(animate=False)
-            elif target is self._form.rows[-1]:
-                self._form.scroll_end(animate=False)
+        await self._commit(self._form.row_of(self.focused))
+        here, stops = self._here(), self._form.stops
+        if here in stops:
+            self._form.go_to(stops[(stops.index(here) + steps) % len(stops)])
+        elif stops:
+            self._form.go_to(stops[0])
+
+    def _here(self) -> Stop | None:
+        return self._form.row_of(self.focused) or self._form.fold_of(self.focused) or self._form.resting
+
+    @flow
+    async def action_find(self) -> None:
+        await self._commit(self._form.row_of(self.focused))
+        if found := await ask_which_field(self, self._editing):
+            section, key = found
+            self._form.unfolded.add(key)
+            await self._show_section(section, key)
 
     async def action_leave_field(self) -> None:
         await self._commit(self._form.row_of(self.focused))
-        self._form.rest_on(self._form.row_of(self.focused) or self._form.resting)
+        self._form.rest_on(self._here())
         self.set_focus(None)
         self._help.say("Enter, Up or Down goes into the fields. 1 to 5 change screen, and q quits.")
 
@@ -273,9 +296,12 @@ class DesignPage(Page):
         except SurvtuiError as error:
             self._problem = _as_study_error(error)
         if self._problem:
-            await self._show_section(forms.section_of(self._problem.key))
+            await self._show_section(self._problem_section())
             if row := self._problem_row():
-                self.set_focus(row.input)
+                self._form.go_to(row)
+
+    def action_turn_preview(self) -> None:
+        self._preview.turn_page()
 
     def action_next_scenario(self) -> None:
         self._scenario += 1
@@ -307,36 +333,10 @@ class DesignPage(Page):
             self._check()
             await self._rebuild(row.field.key if row else None)
 
-    async def _ask_what_to_add(self, section: str) -> tuple[Key, object] | None:
-        draft = self._editing.draft
-        if section == "Methods":
-            if model := await self.ask(Pick("Add which model?", forms.model_choices())):
-                return draft.unused_key(("methods",), model.split(".")[-1]), {"model": model}
-        elif section == "Covariates":
-            if law := await self.ask(Pick("Add a covariate of which law?", forms.law_choices(COVARIATE_LAWS))):
-                return draft.unused_key(("covariates",), "z"), {"law": law}
-        elif section == "Time":
-            if law := await self.ask(Pick("Add a competing cause of which law?", forms.law_choices(TIME_LAWS))):
-                return draft.unused_key(("competing",), "other"), {"law": law, "effect": "ph"}
-        elif section == "Study":
-            if name := await self.ask(Prompt("Name of the new parameter")):
-                return draft.unused_key(("parameters",), name), 0
-        elif section == "Evaluate":
-            choices = await asyncio.to_thread(estimand_choices, draft, self._editing.folder)
-            options = {words: choice.help for words, choice in choices.items()}
-            if words := await self.ask(Pick("Add which estimand?", options)):
-                return choices[words].entry(draft)
-        elif section == "Factors":
-            if names := await self.ask(Prompt("The factor and its new level, as in hazard.strong", read=_level_names)):
-                return ("vary", *names), draft.get(("vary", *names)) or {}
-        else:
-            raise InputError("Ctrl+N adds to the sections Study, Covariates, Time, Methods, Evaluate and Factors.")
-        return None
-
     @flow
     async def action_add(self) -> None:
         await self._finish_typing()
-        if addition := await self._ask_what_to_add(self._tabs.current):
+        if addition := await ask_what_to_add(self, self._editing, self._tabs.current):
             key, value = addition
             self._change((), partial(self._editing.draft.put, key, value))
             if self._editing.draft.get((*key, "measure")) in CURVE_MEASURES:
@@ -376,10 +376,3 @@ def _as_study_error(error: SurvtuiError) -> StudyError:
     if isinstance(error, StudyError):
         return error
     return StudyError("", str(error))
-
-
-def _level_names(typed: str) -> tuple[str, str]:
-    factor, _, level = (part.strip() for part in typed.partition("."))
-    if not factor or not level:
-        raise InputError("write the factor's name, a point, and the level's name")
-    return factor, level
