@@ -88,6 +88,14 @@ def test_a_section_has_the_parameters_that_it_uses_labelled_by_their_comments():
     assert field.label == "confounding" and "log odds ratio" in field.help
 
 
+def test_a_parameter_that_is_cleared_and_typed_again_keeps_its_comment():
+    draft = Draft(TRIAL)
+    field = fields_of(draft)["parameters.delay"]
+    field.write(draft, "")
+    field.write(draft, "6")
+    assert fields_of(draft)["parameters.delay"].label == field.label and draft.get(field.key) == 6
+
+
 def test_choosing_what_to_solve_for_fills_in_the_rest_and_clearing_it_ends_the_search():
     draft = Draft(TRIAL)
     field = fields_of(draft)["solve.setting"]
@@ -133,3 +141,5 @@ async def test_rare_fields_are_unfolded_or_found_and_names_completed_in_one_burs
         tables = pilot.app.editing.draft.tables
         assert (tables["data"]["entry"], tables["time"]["cure"]) == ("abs(x)", 0.1)
         await until(pilot, "time.cure: Share of subjects")
+        await burst(pilot, "ctrl+f", *"strata", "enter", "enter", "enter")
+        assert pilot.app.editing.draft.tables["methods"]["cox"]["strata"] == ["z"]

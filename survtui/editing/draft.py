@@ -51,6 +51,11 @@ class Draft:
         found = re.search(line, self.text)
         return found[1].strip() if found else ""
 
+    def put_comment(self, key: Key, comment: str) -> None:
+        document: Any = tomlkit.parse(self.text)
+        _item_with_comment(document[key[0]], key[1]).comment(comment).trivia.comment_ws = "  "
+        self.replace_text(tomlkit.dumps(document))
+
     def put(self, key: Key, value: Any) -> None:
         """Set a value, or remove it with None."""
         present = self.get(key)

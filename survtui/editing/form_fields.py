@@ -175,6 +175,19 @@ class EstimandField(FormField):
         super().write(draft, text)
 
 
+@dataclass(frozen=True)
+class ParameterField(FormField):
+    """Clearing it removes its line, and typing again brings the line's comment back."""
+
+    comment: str = ""
+
+    def write(self, draft: Draft, text: str) -> None:
+        was_removed = draft.get(self.key) is None
+        super().write(draft, text)
+        if self.comment and was_removed and draft.get(self.key) is not None:
+            draft.put_comment(self.key, self.comment)
+
+
 class PropensityField(FormField):
     """A key of a method's `propensity` table, which goes when it is empty."""
 

@@ -15,7 +15,7 @@ from survtui.editing.completion import vocabulary_of
 from survtui.editing.declarations import CHOOSING_KEYS, declarations_of, schemas_of
 from survtui.editing.draft import Draft
 from survtui.editing.field_text import Kind, default_text, kind_of
-from survtui.editing.form_fields import EstimandField, FormField, PropensityField
+from survtui.editing.form_fields import EstimandField, FormField, ParameterField, PropensityField
 from survtui.editing.outline import Outline
 from survtui.editing.solving import complete_search
 from survtui.errors import InputError
@@ -127,15 +127,16 @@ def _parameters_in(groups: list[Group], outline: Outline) -> list[str]:
 
 def _parameter_fields(outline: Outline, names: Iterable[str]) -> list[FormField]:
     """A comment in the file says what a parameter is. A short one is its label too."""
-    fields = []
+    fields: list[FormField] = []
     for name in names:
         key = ("parameters", name)
-        comment = outline.draft.comment_on(key).rstrip(".")
+        comment = outline.draft.comment_on(key)
         label = f"{comment} ({name})"
         if not comment or len(label) > _LONGEST_LABEL:
             label = name
-        help = f"{comment or 'A named number for expressions'}. Clear it to remove it."
-        fields.append(FormField(key, label, help, "value", vocabulary=vocabulary_of(key, None, outline)))
+        help = f"{comment.rstrip('.') or 'A named number for expressions'}. Clear it to remove it."
+        vocabulary = vocabulary_of(key, None, outline)
+        fields.append(ParameterField(key, label, help, "value", vocabulary=vocabulary, comment=comment))
     return fields
 
 

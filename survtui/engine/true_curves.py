@@ -148,7 +148,8 @@ def _by_arm(scenario: Scenario, arms: Arms, populations: list[Population], times
         lines = [Line(name, times, arm.incidence(times)) for name, arm in zip(names, populations)]
         return Plot("True main incidence", lines, "time", y_range=_from_zero(lines))
     lines = [Line(name, times, arm.survival(times)) for name, arm in zip(names, populations)]
-    return Plot("True survival", lines, "time", y_range=(0, 1))
+    lowest = float(np.nanmin([line.y for line in lines]))
+    return Plot("True survival", lines, "time", y_range=(min(np.floor(5 * lowest), 4) / 5, 1))
 
 
 def _kind_of_hazard(scenario: Scenario) -> str:

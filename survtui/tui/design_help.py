@@ -9,7 +9,7 @@ _HINTS = {
     "Study": "PgDn goes through the sections, and Ctrl+F to any setting. Ctrl+N adds a parameter.",
     "Data": "Typing 100, 200 into a field makes a scenario of each value.",
     "Covariates": "Ctrl+N adds a covariate, and F8 removes this one.",
-    "Time": "A term times (t > 6) acts only after time 6. Ctrl+N adds a competing cause, and F8 removes one.",
+    "Time": "To delay an effect until time 6, multiply it by (t > 6). Ctrl+N adds a competing cause; F8 removes one.",
     "Methods": "Ctrl+N adds a method, and F8 removes this one.",
     "Evaluate": "Ctrl+N adds an estimand, for bias, coverage and power, and F8 removes this one.",
     "Censoring": "Leave these empty for no censoring.",
@@ -18,7 +18,7 @@ _HINTS = {
     "which can change several settings at once, and F8 removes one, or the search.",
 }
 _HINTS_IN_A_TRIAL = {
-    "Censoring": "This is dropout. The end of the trial censors too.",
+    "Censoring": "This is dropout. For 5% by time 12, choose exponential, with the time -12 / log(0.95).",
     "Trial": "The people are under Data, the effect and its delay under Time, and dropout under Censoring.",
 }
 

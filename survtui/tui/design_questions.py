@@ -1,4 +1,4 @@
-"""What the Design screen asks: what to add, and which field to go to."""
+"""What the Design screen asks: a field's value, what to add, and which field to go to."""
 
 import asyncio
 
@@ -8,12 +8,32 @@ from survtui.editing.estimand_choices import estimand_choices
 from survtui.editing.form_fields import FormField
 from survtui.editing.outline import Outline
 from survtui.editing.relevance import place_of
+from survtui.editing.toml_text import split_commas
 from survtui.errors import InputError
 from survtui.study.factors import Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS
 from survtui.tui.dialogs import Pick, Prompt, Search
 from survtui.tui.editing import Editing
 from survtui.tui.screens.page import AppScreen
+
+
+class _PickFirstOfSeveral(Pick):
+    """For a list that is still empty, so that Enter without a tick takes the entry under the cursor."""
+
+    def action_choose(self) -> None:
+        if not self._ticked:
+            self.action_tick()
+        super().action_choose()
+
+
+async def ask_for_value(screen: AppScreen, field: FormField, typed: str) -> str | None:
+    """The field's new text, from its choices."""
+    if not field.takes_several:
+        return await screen.ask(Pick(field.label, field.choices, typed or field.default))
+    ticked = split_commas(typed)
+    dialog = Pick if ticked else _PickFirstOfSeveral
+    answer = await screen.ask(dialog(field.label, dict.fromkeys(ticked, "") | field.choices, ticked=ticked))
+    return None if answer is None else ", ".join(answer)
 
 
 async def ask_what_to_add(screen: AppScreen, editing: Editing, section: str) -> tuple[Key, object] | None:

@@ -13,12 +13,10 @@ from textual.widgets import Input
 from survtui.core.estimates import CURVE_MEASURES
 from survtui.editing import forms
 from survtui.editing.estimands import is_estimand, remove_estimand
-from survtui.editing.toml_text import split_commas
 from survtui.errors import InputError, StudyError, SurvtuiError, explain
 from survtui.study.factors import Key
 from survtui.tui.design_help import help_for, hint_for
-from survtui.tui.design_questions import ask_what_to_add, ask_which_field
-from survtui.tui.dialogs import Pick
+from survtui.tui.design_questions import ask_for_value, ask_what_to_add, ask_which_field
 from survtui.tui.editing import Editing
 from survtui.tui.external_editor import edit_outside
 from survtui.tui.flow import flow
@@ -113,6 +111,7 @@ class DesignPage(Page):
             wanted = [row for row in self._form.rows if row.field.key == focus]
             if stops := wanted or self._form.stops:
                 self._form.go_to(stops[0])
+                self._show_help()
 
     def _check(self) -> None:
         self._show_name()
@@ -246,12 +245,9 @@ class DesignPage(Page):
 
     @flow
     async def _choose(self, row: FieldRow) -> None:
-        field, typed = row.field, split_commas(row.input.value)
-        ticked = typed if field.takes_several else None
-        choices = dict.fromkeys(ticked or (), "") | field.choices
-        dialog = Pick(field.label, choices, row.input.value or field.default, ticked)
-        if (answer := await self.ask(dialog)) is not None and row in self._form.rows:
-            row.input.value = ", ".join(answer) if field.takes_several else answer
+        answer = await ask_for_value(self, row.field, row.input.value)
+        if answer is not None and row in self._form.rows:
+            row.input.value = answer
             await self._commit(row)
 
     async def action_step(self, steps: int) -> None:

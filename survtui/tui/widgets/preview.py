@@ -79,7 +79,10 @@ class Preview(Chart):
         self.redraw()
 
     async def compute(self, study_text: str, folder: Path, number: int) -> None:
-        if not self._shown:
+        if self._shown:  # the helper may be busy compiling, and meanwhile this is of an earlier edit
+            self._title = "Updating…"
+            self.redraw()
+        else:
             self._say("Preview", "Working out the truth…")
         self._shown = await self.app.helper.call(jobs.preview_scenario, study_text, folder, number)
         self._title = self._shown.name or "Preview"
