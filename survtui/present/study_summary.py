@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from survtui import text
-from survtui.core.expressions import parse
 from survtui.present.labels import level_text
 from survtui.study import laws
 from survtui.study.catalog import METRICS, Output
@@ -101,9 +100,10 @@ def _events(scenario: Scenario) -> Iterator[str]:
         sentence += f" with baseline median {_figure(median)}"
     yield f"{sentence}."
     if time.risk != "0":
-        used = [name for name in scenario.parameters if name in parse(time.risk).names()]
-        values = _joined(f"{name} = {_figure(scenario.parameters[name])}" for name in used)
-        yield f"The {_EFFECTS[time.effect]} is {time.risk}" + (f", with {values}." if used else ".")
+        yield f"The {_EFFECTS[time.effect]} is {time.risk}."
+    if scenario.parameters:
+        values = (f"{name} = {_figure(value)}" for name, value in scenario.parameters.items())
+        yield f"Here {_joined(values)}."
     if time.cure:
         yield f"Of all people, {_share(time.cure)} are cured."
     if time.frailty:
@@ -181,7 +181,7 @@ def _extent(study: Study, scenario: Scenario) -> Iterator[str]:
         yield _search(study.solve)
     replicates = text.count(study.replicates, "replicate")
     if not study.factors:
-        yield f"It has {replicates}."
+        yield f"The study has {replicates}."
         return
     factors = (f"{factor.name} ({text.listing(map(level_text, factor.levels), 4)})" for factor in study.factors)
     scenarios = text.count(len(study.scenarios), "scenario")
