@@ -2,8 +2,8 @@
 
     python -m benchmarks [SECTION]...
 
-It needs the `bench` extra, and Rscript with survival, nnet, pROC, cmprsk, rpact, ranger, flexsurv, glmnet and coxphf.
-Run it on an idle machine.
+It needs the `bench` extra, and Rscript with survival, nnet, pROC, cmprsk, rpact, ranger, flexsurv, glmnet,
+mvtnorm and coxphf. Run it on an idle machine.
 """
 
 import os
@@ -16,6 +16,7 @@ SECTIONS = (
     "study",
     "trials",
     "presets",
+    "features",
     "models",
     "cohorts",
     "metrics",

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.terminal import Terminal
-from benchmarks.timing import SURVTUI, heading, row, seconds, whole
+from benchmarks.timing import SURVTUI, heading, options, row, seconds, whole
 
 FIGURE, DOWN = r"\.\d+ ±\.\d", "\x1b[B"
 MANY = [
@@ -17,7 +17,7 @@ MANY = [
 def to_first_numbers(keys, **environment):
     with Terminal(**environment) as app:
         first_frame = app.until("quick-start")
-        app.watch(1)
+        app.watch(5 - first_frame)
         first_numbers = app.until(FIGURE, keys)
         app.until("finished")
         app.watch(2)
@@ -32,13 +32,12 @@ def main():
     row("First frame", seconds(frame))
     row("From the Run key to the first numbers of `mokarram-2017`", seconds(numbers))
     row(
-        "The same on a new install",
+        "The same on a new install, 5 s after the app opens",
         seconds(to_first_numbers(DOWN + "\r", XDG_CACHE_HOME=str(Path("cache").absolute()))[1]),
     )
     row("Sent when idle", f"{idle:.0f} bytes/s")
 
-    settings = [word for setting in MANY for word in ("--set", setting)]
-    whole(*SURVTUI, "run", "quick-start", *settings, "--replicates", 2000, "--out", "many", "--detach")
+    whole(*SURVTUI, "run", "quick-start", *options(MANY), "--replicates", 2000, "--out", "many", "--detach")
     try:
         with Terminal("many") as app:
             app.until(FIGURE)

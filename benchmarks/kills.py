@@ -1,31 +1,37 @@
-"""Kill a run at 20 random moments, and see how quickly one stops."""
+"""Kill runs at 20 random moments, compute them on a cluster and on one worker, and see that the files are the same."""
 
 import random
 import signal
 import subprocess
 import time
 from contextlib import suppress
-from filecmp import cmpfiles
+from filecmp import cmp
+from pathlib import Path
 
 import psutil
+from distributed import LocalCluster
 
 from benchmarks.timing import SURVTUI, heading, row, seconds, whole
 from survtui.store.folder import RunFolder
 
-STUDY = [*SURVTUI, "run", "mokarram-2017", "--replicates", "3000"]
+REPLICATES = {"mokarram-2017": 3000, "group-sequential": 400_000, "trial-size": 300_000}
 
 
-def start(workers):
+def command(preset, out):
+    return [*SURVTUI, "run", preset, "--replicates", str(REPLICATES[preset]), "--out", f"{preset}/{out}"]
+
+
+def start(preset, out, workers):
     return psutil.Popen(
-        [*STUDY, "--out", "killed", "--workers", str(workers)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [*command(preset, out), "--workers", str(workers)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
 
 
-def main():
-    whole(*STUDY, "--out", "calm")
+def kill_twenty_times(preset):
+    """Returns the longest that a worker outlived its runner."""
     outlived = 0.0
     for kill in range(20):
-        runner, victims = start(1 + kill % 4), random.choice(["runner", "worker", "both"])
+        runner, victims = start(preset, "killed", 1 + kill % 4), random.choice(["runner", "worker", "both"])
         time.sleep(random.uniform(0.1, 2))
         assert runner.poll() is None, "the run ended before its last kill"
         workers = runner.children()
@@ -41,19 +47,37 @@ def main():
                 while worker.status() != psutil.STATUS_ZOMBIE:
                     time.sleep(0.01)
         outlived = max(outlived, time.perf_counter() - killed)
-    stops = []
-    for stop in (signal.SIGINT, signal.SIGTERM, None):
-        runner = start(2)
-        time.sleep(1.5)
-        asked = time.perf_counter()
-        runner.send_signal(stop) if stop else whole(*SURVTUI, "stop", "killed")
-        assert runner.wait() == 130
-        stops.append(time.perf_counter() - asked)
-    reached = RunFolder("killed").status().done
-    whole(*SURVTUI, "resume", "killed")
-    same, different, _ = cmpfiles("calm", "killed", ["summary.csv", "replicates.csv", "scenarios.csv"], shallow=False)
-    heading("162,000 replicates, killed 20 times", "Measured")
-    row("Replicates done between the kills", f"{reached:,}")
-    row("CSV files equal to an undisturbed run's", f"{len(same)} of {len(same + different)}")
-    row("Longest that a worker outlived its runner", seconds(outlived))
-    row("To stop by Ctrl+C, SIGTERM and `survtui stop`", ", ".join(map(seconds, stops)))
+    return outlived
+
+
+def same_files(preset, out):
+    calm = list(Path(preset, "calm").glob("*.csv"))
+    return f"{sum(cmp(path, Path(preset, out, path.name), shallow=False) for path in calm)} of {len(calm)}"
+
+
+def seconds_to_stop(number):
+    runner = start("mokarram-2017", "stopped", 2)
+    time.sleep(1.5)
+    asked = time.perf_counter()
+    if number:
+        runner.send_signal(number)
+    else:
+        whole(*SURVTUI, "stop", "mokarram-2017/stopped")
+    assert runner.wait() == 130
+    return time.perf_counter() - asked
+
+
+def main():
+    heading("Equal CSV files", "After 20 kills", "On Dask", "On three workers", "Done meanwhile", "Longest orphan")
+    for preset in REPLICATES:
+        whole(*command(preset, "calm"))
+        outlived = kill_twenty_times(preset)
+        reached = RunFolder(f"{preset}/killed").status()
+        whole(*SURVTUI, "resume", f"{preset}/killed")
+        with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+            whole(*command(preset, "dask"), "--scheduler", cluster.scheduler_address)
+        whole(*command(preset, "three"), "--workers", 3)
+        same = (same_files(preset, out) for out in ("killed", "dask", "three"))
+        row(f"`{preset}`", *same, f"{reached.done + reached.searched:,}", seconds(outlived))
+    stops = map(seconds_to_stop, (signal.SIGINT, signal.SIGTERM, None))
+    print(f"\nTo stop by Ctrl+C, SIGTERM and `survtui stop`: {', '.join(map(seconds, stops))}")

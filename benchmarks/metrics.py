@@ -74,6 +74,7 @@ def compare(n):
         },
         "calibration_slope": {"R `coxph.fit`": COXPH_FIT},
         "survival_error": {"NumPy": lambda: np.mean((curves(grid) - np.exp(np.outer(-np.exp(risk / 2), grid))) ** 2)},
+        "risk_error": {"NumPy": lambda: np.var(risk - risk / 2)},
         "rmse": {"scikit-learn": lambda: root_mean_squared_error(np.log(time), risk)},
     }
     for name, jobs in peers.items():

@@ -7,10 +7,31 @@ import numpy as np
 
 from benchmarks.app import FIGURE
 from benchmarks.terminal import Terminal
-from benchmarks.timing import SURVTUI, heading, row, seconds, watched, whole
+from benchmarks.timing import SURVTUI, heading, options, row, seconds, watched, whole
 from survtui.store.folder import RunFolder
 
 STUDY = [*SURVTUI, "run", "mokarram-2017"]
+STRATIFIED = ["data.n=4000", "replicates=1000", 'methods={ cox = { model = "cox", strata = ["centre"] } }']
+STRATIFIED += ['covariates.treated={ law = "randomised" }']
+# A preset, and its settings before and after.
+TENFOLD = {
+    "rows": ("sparse-cox", [], ["data.n=4000"]),
+    "covariates": ("sparse-cox", [], ["covariates.x.count=100"]),
+    "scenarios": ("sparse-cox", [], ["covariates.x.ar1=" + ",".join(f"{value / 40}" for value in range(30))]),
+    "replicates": ("sparse-cox", [], ["replicates=5000"]),
+    "clusters": ("clusters", [], ["data.n=4000"]),
+    "strata": ("clusters", [*STRATIFIED, "covariates.centre.size=100"], STRATIFIED),
+    "looks": ("group-sequential", [], [f"trial.looks={[round(0.3 + look / 30, 3) for look in range(20)]}"]),
+}
+LARGE = """
+replicates = 1
+data.n = {rows}
+covariates.x = {{ law = "normal", count = {columns} }}
+time = {{ law = "exponential", effect = "ph", risk = "0.5*x1 - x2" }}
+censoring = {{ law = "uniform", fraction = 0.3 }}
+methods.cox.model = "cox"
+evaluate.estimate.x1 = "auto"
+"""
 
 
 def million():
@@ -31,6 +52,23 @@ def million():
     row("Starting the app on it, to its table", f"{seconds(opening)}, {app_memory:.0f} MB")
 
 
+def tenfold():
+    heading("Ten times the", "In", "Seconds", "Largest process, MB")
+    for what, (preset, before, after) in TENFOLD.items():
+        whole(*SURVTUI, "run", preset, *options(before), "--replicates", 1)
+        wall, memory = watched(*SURVTUI, "run", preset, *options(before))
+        more_wall, more_memory = watched(*SURVTUI, "run", preset, *options(after))
+        row(what, f"`{preset}`", f"{wall:.1f} → {more_wall:.1f}", f"{memory:.0f} → {more_memory:.0f}")
+
+
+def bytes_for_rows():
+    heading("One Cox fit", "Largest process", "Promised, with 150 MB for Python")
+    for rows, columns in ((10_000_000, 2), (1_000_000, 40)):
+        Path("large.toml").write_text(LARGE.format(rows=rows, columns=columns))
+        memory = watched(*SURVTUI, "run", "large.toml")[1]
+        row(f"{rows:,} x {columns}", f"{memory:,.0f} MB", f"{150 + rows * (100 + 25 * columns) / 1e6:,.0f} MB")
+
+
 def main():
     whole(*STUDY, "--replicates", 1)
     million()
@@ -41,11 +79,6 @@ def main():
     ]
     row("Two workers against one, at 108,000 replicates", f"{np.median(ratios):.2f} times as fast")
     print()
-    heading("`sparse-cox`", "Seconds", "Largest process")
-    levels = ",".join(f"{value / 40}" for value in range(30))
-    sizes = {"As it is": "seed=1", "10 x rows": "data.n=4000", "10 x covariates": "covariates.x.count=100"}
-    sizes |= {"10 x scenarios": f"covariates.x.ar1={levels}", "10 x replicates": "replicates=5000"}
-    whole(*SURVTUI, "run", "sparse-cox", "--replicates", 1)
-    for name, setting in sizes.items():
-        wall, memory = watched(*SURVTUI, "run", "sparse-cox", "--set", setting)
-        row(name, f"{wall:.1f}", f"{memory:.0f} MB")
+    tenfold()
+    print()
+    bytes_for_rows()

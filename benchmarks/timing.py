@@ -46,24 +46,31 @@ def ours(job):
 
 
 def in_r(setup, jobs):
-    """The same for R expressions, by name."""
+    """The same for R expressions, by name. There are none if a package that they need is not installed."""
     calls = "\n".join(f"cat(best(function() {code}), '\\n')" for code in jobs.values())
     Path("job.R").write_text(f"{_R_TIMER}\n{setup}\n{calls}\n")
-    printed = subprocess.run(["Rscript", "job.R"], capture_output=True, text=True, check=True).stdout
-    return dict(zip(jobs, map(float, printed.split())))
+    done = subprocess.run(["Rscript", "job.R"], capture_output=True, text=True)
+    if "there is no package called" in done.stderr:
+        return {}
+    assert done.returncode == 0, done.stderr
+    return dict(zip(jobs, map(float, done.stdout.split())))
 
 
-def whole(*command, **options):
+def options(settings):
+    return [word for setting in settings for word in ("--set", setting)]
+
+
+def whole(*command, **keywords):
     """Wall seconds for a command."""
     started = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, capture_output=True, **options)
+    subprocess.run(list(map(str, command)), check=True, capture_output=True, **keywords)
     return time.perf_counter() - started
 
 
-def watched(*command, each=lambda: None, **options):
+def watched(*command, each=lambda: None, **keywords):
     """Wall seconds for a command, and the most megabytes that any one of its processes held."""
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **keywords)
     while process.poll() is None:
         try:
             peak = max(peak, *(member.memory_info().rss for member in (process, *process.children())))
@@ -112,6 +119,9 @@ def row(*cells):
 
 def against(*labels, own, peers):
     """A row with our time, the fastest peer's, and the ratio."""
+    if not peers:
+        row(*labels, seconds(own), "", "")
+        return
     name = min(peers, key=peers.get)
     ratio = peers[name] / own
     row(*labels, seconds(own), f"{name}, {seconds(peers[name])}", f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.1f}")

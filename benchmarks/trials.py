@@ -4,7 +4,7 @@ import resource
 import subprocess
 import tempfile
 
-from benchmarks.timing import PEERS, SURVTUI, heading, row, seconds, watched
+from benchmarks.timing import PEERS, SURVTUI, heading, options, row, seconds, watched
 
 ALTERNATIVE = ["parameters.hr=0.7"]
 LOGRANK = [*ALTERNATIVE, "methods.cox=", "evaluate.estimate="]
@@ -25,8 +25,8 @@ DESIGNS = {
 
 
 def command(settings, trials):
-    options = [word for setting in settings for word in ("--set", setting)]
-    return [*SURVTUI, "run", "group-sequential", "--replicates", trials, "--out", tempfile.mkdtemp(dir="."), *options]
+    out = tempfile.mkdtemp(dir=".")
+    return [*SURVTUI, "run", "group-sequential", "--replicates", trials, "--out", out, *options(settings)]
 
 
 def cpu_seconds(settings, trials):

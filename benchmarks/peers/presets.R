@@ -20,12 +20,6 @@ morris <- function() {
   lapply(list(survreg(model, d, dist = "exponential"), survreg(model, d), coxph(model, d)), function(f) c(coef(f), vcov(f)))
 }
 
-trial <- function() {
-  d <- data.frame(treated = rbinom(320, 1, .5), score = rnorm(320))
-  d <- observe(d, 3 * (rexp(320) / exp(log(.7) * d$treated + .7 * d$score))^(1 / 1.2), pmin(rexp(320, 1 / 20), 4))
-  lapply(c(Surv(time, event) ~ treated, Surv(time, event) ~ treated + score), function(m) { f <- coxph(m, d); c(coef(f), vcov(f)) })
-}
-
 quick <- function() {
   d <- data.frame(treated = rbinom(750, 1, .5), age = rnorm(750), marker = rnorm(750)); train <- 1:375
   risk <- with(d, -.7 * treated + .7 * age + .4 * marker^2); latent <- (rexp(750) / exp(risk))^(1 / 1.5)

@@ -106,3 +106,17 @@ def real_data():
                 known, outcomes[test], risk[train], risk[test], grid.clip(outcomes["time"][test].min() + np.arange(50))
             )
             metrics.cumulative_dynamic_auc(known, outcomes[test], risk[test], [646])
+
+
+def machine_learning():
+    """At the preset's mean size. The spline is left out, and the lasso is not scored, in the peer's favour."""
+    cut, x = 467, rng.normal(size=(967, 8))
+    latent = (rng.exponential(size=967) / np.exp(0.43 * x[:, :4].sum(axis=1) + 0.35 * x[:, 1] * x[:, 2])) ** (1 / 1.5)
+    limit = rng.exponential(2, 967)
+    outcomes = Surv.from_arrays(latent <= limit, np.minimum(latent, limit))
+    known, test = outcomes[:cut], outcomes[cut:]
+    fitted = x[:cut], known["time"], known["event"]
+    coxnet_paths(x[:cut], known, 0.01)
+    forest = RandomSurvivalForest(min_samples_leaf=8).fit(x[:cut], known)
+    risks = x[cut:] @ cox(*fitted)[0], by_hand.deepsurv(*fitted)(x[cut:]), forest.predict(x[cut:])
+    return [concordance_index(test["time"], -risk, test["event"]) for risk in risks]

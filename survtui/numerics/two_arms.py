@@ -40,8 +40,7 @@ def risk_table(time: Array, event: Array, arm: Array, stratum: Array | None) -> 
         keys.sort(axis=1)
         stratum = np.empty((replicates, 0), np.int64)
     else:
-        order = np.lexsort((keys, stratum), axis=1)
-        keys, stratum = np.take_along_axis(keys, order, axis=1), np.take_along_axis(stratum, order, axis=1)
+        keys, stratum = _sorted_within_strata(keys, stratum)
     table = RiskTable(
         entries=np.empty(replicates, np.int64),
         time=np.empty((replicates, rows + 1)),
@@ -52,6 +51,15 @@ def risk_table(time: Array, event: Array, arm: Array, stratum: Array | None) -> 
     )
     _tabulate(keys, keys.view(np.float64), stratum, table)
     return table
+
+
+def _sorted_within_strata(keys: Array, stratum: Array) -> tuple[Array, Array]:
+    """Several times as quick as `lexsort`, because NumPy sorts small integers by radix."""
+    starts = np.arange(len(keys))[:, None] * keys.shape[1]
+    order = keys.argsort(axis=1) + starts
+    codes = stratum.astype(np.min_scalar_type(stratum.max())).take(order)
+    order = order.take(codes.argsort(axis=1, kind="stable") + starts)
+    return keys.take(order), stratum.take(order)
 
 
 @kernel
