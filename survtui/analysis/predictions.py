@@ -76,7 +76,8 @@ def predict(result: Fitted, predictor: Predictor, frame: pd.DataFrame, at: float
         last_times = np.full(len(frame), np.inf)
         last_times[is_usable] = predictor.last_times(values[:, is_usable])
         is_late = last_times < at * (1 - NEAR_TIE)
-        notes.append(np.where(is_late, [f"follow-up ends at {last:g}" for last in last_times], ""))
+        notes.append(np.full(len(frame), "", object))
+        notes[-1][is_late] = [f"follow-up ends at {last:g}" for last in last_times[is_late]]
         if not result.extrapolates:
             _require_followed(result, at, last_times[is_usable].max())
             is_usable &= ~is_late

@@ -97,9 +97,11 @@ def values_of(column: pd.Series, wanted: Input) -> tuple[Array, Array]:
     """Each row's value and a note about it. The value is NaN where the cell cannot be used."""
     positions, cells = column.factorize(use_na_sentinel=False)
     values, notes = np.full(len(cells), np.nan), np.full(len(cells), "", object)
-    for index, cell in enumerate(cells):
+    if column.dtype.kind in "iuf" and not wanted.levels:  # then only the odd cell needs reading by itself
+        values = np.nan_to_num(cells.to_numpy(float, na_value=np.nan), nan=np.nan, posinf=np.nan, neginf=np.nan)
+    for index in np.flatnonzero(np.isnan(values)).tolist():
         try:
-            values[index] = wanted.read(cell)
+            values[index] = wanted.read(cells[index])
         except InputError as error:
             notes[index] = str(error)
     for index in np.flatnonzero((values < wanted.low) | (values > wanted.high)).tolist():
