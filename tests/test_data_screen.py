@@ -74,6 +74,14 @@ def test_the_rows_say_what_each_counts_as_and_the_event_values_their_counts():
     assert unread[0] == ["row", *frame.columns]
 
 
+def test_a_narrow_summary_keeps_its_p_values():
+    view = data_jobs.summary(
+        DataChoices("example:rossi", Reading(time="week", event="arrest"), ("max(age, 20) * prio",))
+    )
+    assert view.cells(120)[0] == ["term", "coef", "se", "HR", "95% interval", "z", "p"]
+    assert view.cells(64)[0] == ["term", "coef", "HR", "95% interval", "p"]
+
+
 def test_each_row_of_the_hazards_test_has_its_own_residuals():
     view = data_jobs.hazards_test(DataChoices("example:gbsg2", Reading.of(event="cens", event_value=1)))
     for (name, *_), position in zip(view.table[1:], view.chart_of_row, strict=True):

@@ -15,6 +15,7 @@ from survtui.files.identifiers import names_a_subject
 from survtui.files.labels import label
 from survtui.files.new_rows import with_columns_of
 from survtui.numerics.timeline import NEAR_TIE
+from survtui.present.views import FitView
 
 _MOST_NOTICES = 5
 
@@ -27,6 +28,7 @@ class Predictions:
     given: pd.DataFrame  # the cells that the model read
     at: float | None
     notices: list[str]
+    risk_meaning: str  # empty where there is no risk score
 
     @property
     def measures(self) -> list[str]:
@@ -49,6 +51,9 @@ class Predictions:
         if self.frame.note.any():
             columns.append(["note", *self.frame.note])
         return list(map(list, zip(*columns)))
+
+    def view(self) -> FitView:
+        return FitView(["Predictions for the new rows.", *filter(None, [self.risk_meaning])], self.table())
 
 
 def _cell_text(cell: Any) -> str:
@@ -89,7 +94,8 @@ def predict(result: Fitted, predictor: Predictor, frame: pd.DataFrame, at: float
     elif risk is None:
         raise InputError("this model gives no risk score, so say at which time to predict (--at)")
     found["note"] = _joined(notes)
-    return Predictions(found, given, at, _notices(found, is_usable) + time_notices(result, at))
+    notices = _notices(found, is_usable) + time_notices(result, at)
+    return Predictions(found, given, at, notices, "" if risk is None else _risk_meaning(result))
 
 
 def _joined(notes: list[Array]) -> list[str]:
@@ -127,7 +133,7 @@ def time_notices(result: Fitted, at: float | None) -> list[str]:
     return [f"The predictions are for someone who is free of the event at time {entry.min():g}, the first entry."]
 
 
-def risk_meaning(result: Fitted) -> str:
+def _risk_meaning(result: Fitted) -> str:
     if result.described.importance or not result.described.log_ratios:
         return "A higher risk score means an earlier event."
     if result.described.coefficient_scale == "log time":

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from survtui import paths
-from survtui.analysis import charts, group_tables, predictions, report_methods, report_tables, tables, views
+from survtui.analysis import charts, group_tables, report_methods, report_tables, tables, views
 from survtui.report import fit_figures
 from survtui.report.document import Bullets, Figure, Heading, Paragraph, Part, Table
 from survtui.report.writing import write_parts
@@ -103,9 +103,7 @@ def _predictions(result: "FitResult") -> Iterator[Part]:
     found = result.predicted
     assert found
     yield Heading(2, "Predictions")
-    caption = "Predictions for new rows."
-    if "risk" in found.measures:
-        caption += f" {predictions.risk_meaning(result)}"
+    caption = f"Predictions for new rows. {found.risk_meaning}".strip()
     if len(found.frame) > _MOST_PREDICTIONS:
         caption += f" These are the first {_MOST_PREDICTIONS} of {len(found.frame):,}."
     if len(found.frame) > 1:

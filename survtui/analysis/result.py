@@ -6,20 +6,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from survtui.analysis import charts, group_tables, predictions, residuals, tables, views
+from survtui.analysis import charts, group_tables, residuals, tables, views
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.groups import Groups
-from survtui.analysis.predictions import Predictions
-from survtui.analysis.predictors import GroupPredictor, ModelPredictor, Predictor
 from survtui.core.fits import HasDenseFit
 from survtui.errors import InputError
 from survtui.files.choices import Reading
 from survtui.files.reading import table_of
 from survtui.present.fit_charts import CurveChart
+
+if TYPE_CHECKING:  # most fits predict nothing, and need not wait for these
+    from survtui.analysis.predictions import Predictions
+    from survtui.analysis.predictors import Predictor
 
 _QUICK_DENSE_WORK = 1e9  # rows x columns x columns
 
@@ -36,7 +38,7 @@ def checked_time(at: object) -> float | None:
 class FitResult(Fitted):
     """Printing it gives the summary, the forest plot, the curves, the test of hazards and any predictions."""
 
-    predicted: Predictions | None = field(default=None, repr=False)
+    predicted: "Predictions | None" = field(default=None, repr=False)
     _groups: dict[str | None, Groups] = field(default_factory=dict, repr=False)
 
     def groups(self, group: str | None = None) -> Groups:
@@ -61,10 +63,14 @@ class FitResult(Fitted):
         return residuals.scaled_schoenfeld(self)
 
     @cached_property
-    def predictor(self) -> Predictor:
+    def predictor(self) -> "Predictor":
+        from survtui.analysis.predictors import GroupPredictor, ModelPredictor
+
         return ModelPredictor(self) if self.uses_covariates else GroupPredictor(self.groups())
 
-    def predictions_for(self, new: object, at: float | None) -> Predictions:
+    def predictions_for(self, new: object, at: float | None) -> "Predictions":
+        from survtui.analysis import predictions
+
         names = [each.name for each in self.predictor.inputs]
         frame = table_of(new, Reading(), names).frame
         try:
@@ -83,7 +89,7 @@ class FitResult(Fitted):
         """For the rows that were given as `predict`."""
         return self.predicted.frame if self.predicted else None
 
-    def patient_chart(self, found: Predictions) -> CurveChart:
+    def patient_chart(self, found: "Predictions") -> CurveChart:
         """The whole curve of the first of these rows."""
         values = self.predictor.read(found.given.iloc[:1]).values
         last = self.predictor.last_times(values)[0]
@@ -136,7 +142,7 @@ class FitResult(Fitted):
         if self.tests_hazards:
             parts.append(views.hazards_test(self))
         if self.predicted:
-            parts.append(views.predicted(self, self.predicted))
+            parts.append(self.predicted.view())
         return "\n\n".join(part.as_text(width) for part in parts)
 
     def __str__(self) -> str:

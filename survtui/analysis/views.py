@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from survtui import text
-from survtui.analysis import charts, group_tables, predictions, tables, usage
+from survtui.analysis import charts, group_tables, tables, usage
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.groups import Groups
-from survtui.analysis.predictions import Predictions
 from survtui.core.fits import HasDenseFit
 from survtui.errors import Failure, InputError
 from survtui.files.cohort import Cohort
@@ -98,10 +97,3 @@ def hazards_test(result: Fitted) -> FitView:
         view.charts += [chart for term in failing for chart in by_term[term]][:_MOST_PRINTED_CHARTS]
         view.lines.append(RESIDUALS_KEY)
     return view
-
-
-def predicted(result: Fitted, found: Predictions) -> FitView:
-    lines = ["Predictions for the new rows."]
-    if "risk" in found.measures:
-        lines.append(predictions.risk_meaning(result))
-    return FitView(lines, found.table())

@@ -20,6 +20,7 @@ _SHADE = "░"
 _MOST_BANDS = 3
 _CENSORING_GAP = 3  # columns between marks, so that they do not replace the curve
 _FEWEST_ROWS = 3
+_ROWS_FOR_MORE_TICKS = 15
 
 
 class Palette(NamedTuple):
@@ -96,7 +97,8 @@ def _too_small(palette: Palette) -> list[Text]:
 
 
 def _y_ticks(y_range: Range, rows: int) -> dict[float, str]:
-    return round_ticks(*y_range, max(2, min(8, rows // 3)))
+    ticks = round_ticks(*y_range, max(2, min(8, rows // 3)))
+    return ticks if len(ticks) > 1 else round_ticks(*y_range, 5)  # one tick gives no scale
 
 
 def _curves(chart: CurveChart, width: int, height: int, palette: Palette) -> list[Text]:
@@ -112,7 +114,9 @@ def _curves(chart: CurveChart, width: int, height: int, palette: Palette) -> lis
         return _too_small(palette)
 
     y_range = chart.height_range()
-    y_ticks = _y_ticks(y_range, rows)
+    y_ticks = {tick: f"{tick:.3g}" for tick in np.linspace(*y_range, 3).tolist()}
+    if rows >= _ROWS_FOR_MORE_TICKS:
+        y_ticks = _y_ticks(y_range, rows)
     margin = max(map(len, y_ticks.values()))
     if has_counts and len(keys) > 1:
         margin = max(margin, min(width // 4, max(map(cell_len, names))))
@@ -156,7 +160,7 @@ def _trace_curves(picture: _Picture, chart: CurveChart, palette: Palette) -> Non
     if chart.marked_time is not None:
         picture.trace(np.full(2, chart.marked_time), np.array(chart.height_range()), palette.muted, dotted=True)
     coloured = list(zip(chart.lines, cycle(palette.colours)))
-    for line, colour in coloured:
+    for line, colour in reversed(coloured):
         picture.trace(line.x, line.y, colour)
     for (line, colour), times in zip(coloured, chart.censored):
         free_from = 0

@@ -8,7 +8,7 @@ from survtui.present.fit_charts import Effect, ForestChart
 from survtui.text import aligned
 
 _LONGEST_NAME = 30
-_NARROWEST = 12
+_NARROWEST, _ENOUGH = 12, 28  # columns for the bars
 _MOST_SPACING = 4
 
 
@@ -38,7 +38,8 @@ class _Scale:
         return "".join(cells)
 
 
-def _words(chart: ForestChart) -> list[list[str]]:
+def _words(chart: ForestChart, width: int) -> list[list[str]]:
+    """The bars matter more than their limits in figures."""
     initials = "".join(word[0] for word in chart.ratio_name.upper().split())
     rows = [["term", initials, "95% interval"]]
     for effect in chart.effects:
@@ -46,17 +47,22 @@ def _words(chart: ForestChart) -> list[list[str]]:
         room = _LONGEST_NAME - len(unit)
         term = effect.term if len(effect.term) <= room else f"{effect.term[: room // 2]}…{effect.term[1 - room // 2 :]}"
         rows.append([term + unit, *effect.ratios()])
+    if width - _width_of(rows) < _ENOUGH:
+        return [row[:2] for row in rows]
     return rows
 
 
+def _width_of(words: list[list[str]]) -> int:
+    return sum(max(map(cell_len, column)) + 2 for column in zip(*words))
+
+
 def _scale_beside(words: list[list[str]], chart: ForestChart, width: int) -> _Scale:
-    used = sum(max(map(cell_len, column)) + 2 for column in zip(*words))
-    return _Scale(chart, max(_NARROWEST, width - used))
+    return _Scale(chart, max(_NARROWEST, width - _width_of(words)))
 
 
 def cells(chart: ForestChart, width: int) -> list[list[str]]:
     """A table whose last column has the bars, under their scale."""
-    words = _words(chart)
+    words = _words(chart, width)
     scale = _scale_beside(words, chart, width)
     bars = [label_line(scale.labels, scale.width), *map(scale.bar, chart.effects)]
     return [[*row, bar] for row, bar in zip(words, bars)]
@@ -64,7 +70,7 @@ def cells(chart: ForestChart, width: int) -> list[list[str]]:
 
 def draw(chart: ForestChart, width: int, height: int, colour: str, muted: str) -> list[Text]:
     """The same, spread over the height, with an axis below."""
-    words = _words(chart)
+    words = _words(chart, width)
     scale = _scale_beside(words, chart, width)
     heading, *rows = aligned([*row, "|"] for row in words).splitlines()
     indent = " " * (cell_len(heading) - 1)

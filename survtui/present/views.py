@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from rich.cells import cell_len
+
 from survtui.present import fit_drawing, forest_drawing
 from survtui.present.fit_charts import CurveChart, FitChart, ForestChart
 from survtui.present.plots import Plot
@@ -31,6 +33,7 @@ class FitView:
     table: list[list[str]] | None = None
     forest: ForestChart | None = None
     charts: list[FitChart] = field(default_factory=list)
+    spare_headings: tuple[str, ...] = ()  # of the columns that a narrow table goes without, in that order
     chart_of_row: list[int] = field(default_factory=list)  # where each row of the table has a chart of its own
     extras: list[FitChart] = field(default_factory=list)  # for a screen that has room to spare
 
@@ -38,7 +41,12 @@ class FitView:
         """The table, or the forest plot as one."""
         if self.forest:
             return forest_drawing.cells(self.forest, width)
-        return self.table or []
+        table = self.table or []
+        for heading in self.spare_headings:
+            if heading in table[0] and max(map(cell_len, aligned(table).splitlines())) > width:
+                column = table[0].index(heading)
+                table = [row[:column] + row[column + 1 :] for row in table]
+        return table
 
     def as_text(self, width: int) -> str:
         table, lines = self.cells(width), list(self.lines)

@@ -13,6 +13,7 @@ from survtui.files.choices import Reading
 from survtui.files.cohort import Cohort, build_cohort
 from survtui.files.reading import open_table
 from survtui.files.table import Table
+from survtui.study.catalog import MODELS, Output
 from survtui.tui.data_choices import DEFAULT_MODEL, DataChoices
 
 _Answer = TypeVar("_Answer")
@@ -80,4 +81,6 @@ def groups(choices: DataChoices) -> Groups:
 
 def fit(choices: DataChoices, model: str | None = None) -> FitResult:
     model = model or choices.model
+    if choices.group and Output.TEST in MODELS[model].outputs:  # which compares the groups
+        choices = replace(choices, terms=())
     return _analysis(choices, model).fit(model, choices.settings_of(model), choices.terms)

@@ -9,7 +9,9 @@ import pandas as pd
 
 from survtui import text
 from survtui.analysis import charts, row_table, tables, terms, to_study, views
+from survtui.analysis.group_tables import chi_squared_text
 from survtui.analysis.result import FitResult
+from survtui.core.fits import ChiSquaredTest
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
 from survtui.files.choices import Reading
@@ -92,6 +94,7 @@ def summary(choices: DataChoices) -> FitView:
     result = fit(choices)
     view = views.summary(result)
     view.lines += [*result.notices, "c compares models on these data, s simulates from this fit, e exports it."]
+    view.spare_headings = ("z", "se")
     view.extras = _curve_if_any(choices)
     if result.has_forest:
         view.extras.append(charts.forest(result))
@@ -139,8 +142,11 @@ def hazards_test(choices: DataChoices) -> FitView:
     if not result.can_test_hazards:
         result = fit(choices, DEFAULT_MODEL)
         lines.append(f"This is of a Cox model, since {choices.model} has no such test.")
-    headings, *tests, (_, chi_squared, df, p) = tables.test_table(result.proportional_hazards())
-    view, table = FitView([f"All the terms together: chi-squared {chi_squared} on {df} df, p {p}.", *lines]), [headings]
+    found = result.proportional_hazards()
+    *_, overall = found.itertuples(index=False)
+    headings, *tests, _ = tables.test_table(found)
+    lines.insert(0, f"All the terms together: {chi_squared_text(ChiSquaredTest(*overall))}.")
+    view, table = FitView(lines), [headings]
     for test, own in zip(tests, charts.schoenfeld(result).values()):
         table.append(test)
         view.chart_of_row.append(len(view.charts))

@@ -83,7 +83,7 @@ class FitPanels(Vertical):
         self.view = view
         width, height = self.size
         wrapped = sum(len(textwrap.wrap(line, max(1, width - 4))) for line in view.lines)
-        table, charts = view.cells(width - 6), view.charts
+        table, charts = view.cells(width - 4), view.charts
         if view.forest and len(table) + wrapped + 2 <= height:  # a longer one scrolls, as a table
             table, charts = [], [view.forest]
         self.grid.hint = "The model has no covariates."

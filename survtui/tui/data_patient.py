@@ -67,10 +67,11 @@ def view(result: FitResult, choices: DataChoices) -> FitView:
         table.append(["Chance of none by then (survival)", f"{row.survival:.1%}"])
     lines = [f"For {text.listing((f'{field.name} = {field.value}' for field in shown), 30) or 'anyone'}."]
     if result.cohort.causes:
-        lines[0] += f" The chance allows for {text.listing(result.cohort.causes)} coming first."
+        competing = f"{result.cohort.reading.event} = {text.listing(result.cohort.causes)}"
+        lines.append(f"The chance allows for a competing event coming first ({competing}).")
     if "risk" in row:
         table.append(["Risk score", f"{row.risk:z.3f}"])
-        lines.append(predictions.risk_meaning(result))
+        lines.append(found.risk_meaning)
     if row.note:
         lines.append(f"Take care: {row.note}.")
     lines += predictions.time_notices(result, found.at)

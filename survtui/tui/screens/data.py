@@ -196,6 +196,10 @@ class DataPage(Page):
         else:
             self._panels.show(view)
 
+    def on_resize(self) -> None:
+        if self._choices and self._tabs.current == "Columns":  # whose values are cut to the width
+            self.show_tab("Columns")
+
     def on_compiling(self) -> None:
         if self.app.helper.is_compiling and not self._panels.view and self._choices:
             self._panels.show_message("Compiling the kernels. This happens once.")
