@@ -19,4 +19,7 @@ STUDY_BYTES = 1_000_000
 DATA_BYTES = 2_000_000_000
 EXPRESSION_LENGTH = 20_000
 EXPRESSION_DEPTH = 50
+WRITTEN_OUT_PARTS = 20_000  # of an expression, with those of its derived covariates in place of their names
+WRITTEN_OUT_DEPTH = 200
+TABLE_DEPTH = 100
 WORKERS = 1024

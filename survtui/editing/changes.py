@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 from survtui import limits
 from survtui.errors import InputError
 from survtui.study import presets
-from survtui.study.loading import Study, data_file_of, parse_study, parse_toml
+from survtui.study.loading import Study, data_file_of, parse_study
+from survtui.study.toml_reading import parse_toml
 
 _LONG_TEXT = 50_000
 Settings: TypeAlias = Mapping[str, Any] | Iterable[str]  # a mapping, or texts of the form KEY=VALUE

@@ -6,16 +6,22 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from survtui.core.expressions import Node
+from survtui.study.binding import replaced, written_out
 
 _Monomial: TypeAlias = tuple[Node, ...]  # its factors, in a fixed order
 _Polynomial: TypeAlias = dict[_Monomial, float]
 _MOST_MONOMIALS = 10_000
 _HIGHEST_POWER = 6
+_HIGHEST_DEGREE = 100
 
 
 def coefficient_in(risk: Node, term: Node, derived: Mapping[str, Node]) -> float | None:
     """None if the term's effect depends on anything else. `derived` covariates are replaced by their expressions."""
-    whole, part = _expanded(_inlined(risk, derived)), _expanded(_inlined(term, derived))
+    definitions: dict[Node, Node] = {}
+    for name, expression in derived.items():  # each is made of those before it
+        definitions[Node("name", name)] = replaced(expression, definitions)
+    whole = _expanded(written_out(risk, definitions))
+    part = _expanded(written_out(term, definitions))
     degree = max(map(len, part), default=0)
     if not degree:
         return None
@@ -35,10 +41,26 @@ def _names(monomial: _Monomial) -> set[str]:
     return {name for factor in monomial for name in factor.names()}
 
 
-def _inlined(node: Node, derived: Mapping[str, Node]) -> Node:
-    if node.kind == "name" and node.value in derived:
-        return _inlined(derived[node.value], derived)
-    return node._replace(operands=tuple(_inlined(operand, derived) for operand in node.operands))
+def _small_power(node: Node) -> int | None:
+    if node.kind == "call" and node.value == "^":
+        power = node.operands[1]
+        if power.kind == "number" and power.value in range(2, _HIGHEST_POWER + 1):
+            return int(power.value)
+    return None
+
+
+def _is_product(node: Node) -> bool:
+    return node.kind == "chain" and node.value[0] in "*/"
+
+
+def _degree(node: Node) -> int:
+    """At least the number of factors in any of its monomials."""
+    if power := _small_power(node):
+        return power * _degree(node.operands[0])
+    degrees = list(map(_degree, node.operands))
+    if _is_product(node):
+        return sum(degrees)
+    return max(degrees, default=int(node.kind == "name"))
 
 
 def _expanded(node: Node) -> _Polynomial:
@@ -47,11 +69,9 @@ def _expanded(node: Node) -> _Polynomial:
         return {(): node.value}
     if node.kind == "call" and node.value == "negate":
         return _product({(): -1.0}, _expanded(node.operands[0]))
-    if node.kind == "call" and node.value == "^":
-        base, power = node.operands
-        if power.kind == "number" and power.value in range(2, _HIGHEST_POWER + 1):
-            return _expanded(Node("chain", ("*",) * (int(power.value) - 1), (base,) * int(power.value)))
-    if node.kind != "chain":
+    if power := _small_power(node):
+        return _expanded(Node("chain", ("*",) * (power - 1), (node.operands[0],) * power))
+    if node.kind != "chain" or (_is_product(node) and _degree(node) > _HIGHEST_DEGREE):
         return {(node,): 1.0}
     total = _expanded(node.operands[0])
     for sign, operand in zip(node.value, node.operands[1:]):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from survtui import limits
 from survtui.core.design import Variables
 from survtui.core.expressions import Node, evaluator, parse, quote_name
 from survtui.core.jumps import TIME
@@ -19,6 +20,23 @@ def replaced(node: Node, replacements: Mapping[Node, Node]) -> Node:
     if node in replacements:
         return replacements[node]
     return node._replace(operands=tuple(replaced(operand, replacements) for operand in node.operands))
+
+
+def written_out(expression: Node, definitions: Mapping[Node, Node]) -> Node:
+    """With definitions in place of the names of derived covariates. Each of a chain of those can double its size."""
+    result = replaced(expression, definitions)
+    level, parts = [result], 1
+    for _ in range(limits.WRITTEN_OUT_DEPTH):
+        parts += sum(len(node.operands) for node in level)
+        if parts > limits.WRITTEN_OUT_PARTS:
+            break
+        level = [operand for node in level for operand in node.operands]
+        if not level:
+            return result
+    raise InputError(
+        "with its derived covariates written out, an expression passes the limit of "
+        f"{limits.WRITTEN_OUT_PARTS:,} parts, nested {limits.WRITTEN_OUT_DEPTH} deep"
+    )
 
 
 def bind_with_time(text: str, parameters: Mapping[str, float], variables: Variables) -> Node:

@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +21,7 @@ from survtui.study.schema import FORMAT, SCENARIO_TABLES, TABLES, Data, Header, 
 from survtui.study.settings import validate
 from survtui.study.solve import Solve, is_whole, is_written, read_solve
 from survtui.study.source import DataSource
+from survtui.study.toml_reading import parse_toml
 from survtui.text import unknown
 
 # A run's identity names these tables even where they are empty. Any other is named only if the study has it.
@@ -99,27 +99,6 @@ def _changes_at(factors: tuple[Factor, ...], levels: tuple[str | float, ...]) ->
 
 def _plain_number(value: float) -> float:
     return int(value) if value.is_integer() else value
-
-
-def parse_toml(text: str, origin: str) -> dict[str, Any]:
-    if re.search(r"""(?m)^[ \t\[]*+(?:[\w"' -]++\.){100}""", text):  # tomllib takes quadratic time on these
-        raise StudyError("", "a key is nested too deeply", origin)
-    try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise StudyError("", "brackets are nested too deeply", origin) from None
-    except ValueError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
-        hints = {
-            r"=\s*-?\d+,\d": "Write decimals with a point",
-            r"[“”‘’]": "Use straight quotation marks",
-            r"=\s*-?\.\d": "Write 0.5, not .5",
-            r"=\s*[A-Za-z]": "Put text in quotation marks",
-            r";": "Separate values with commas",
-        }
-        hint = next((f". {hint}" for pattern, hint in hints.items() if re.search(pattern, line)), "")
-        raise StudyError("", f"not valid TOML: {error}{f': {line[:80]}' if line else ''}{hint}", origin) from None
 
 
 def data_file_of(tables: dict[str, Any]) -> Any:

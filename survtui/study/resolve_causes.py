@@ -49,4 +49,4 @@ def _cause(where: str, table: dict[str, Any], parameters: dict[str, float], cova
         else:
             risk = bind_with_time(settings.risk, parameters, covariates.variables)
         check_usable(risk, covariates.blocks, may_change=settings.effect != "aft")
-    return Cause(where, settings, covariates.inlined(risk))
+        return Cause(where, settings, covariates.inlined(risk))

@@ -11,7 +11,7 @@ from survtui.core.design import Term, Variables, plain_terms
 from survtui.core.expressions import IDENTIFIER, Node, parse
 from survtui.core.jumps import OBSERVED_TIME, TIME
 from survtui.errors import InputError, StudyError, at_key
-from survtui.study.binding import bind, replaced
+from survtui.study.binding import bind, written_out
 from survtui.study.laws import COVARIATE_LAWS, Bernoulli, Categorical, Derived, DrawnCovariate, Groups, Randomised
 from survtui.study.numbers import number_of, per_row_parts, read_table
 from survtui.study.scenario import CovariateBlock
@@ -42,7 +42,9 @@ class CovariateSet:
 
     def inlined(self, expression: Node) -> Node:
         """With the expression of each covariate that changes with time in place of its name."""
-        return replaced(expression, self._changing)
+        if not self._changing:
+            return expression
+        return written_out(expression, self._changing)
 
 
 def bind_term(text: str, parameters: dict[str, float], covariates: CovariateSet) -> Node:
@@ -150,7 +152,7 @@ def _block(
         with at_key(f"{where}.expression"):
             expression = bind(settings.expression, parameters, {TIME: None, **above})
             check_usable(expression, blocks, may_change=True)
-        expression = CovariateSet(tuple(blocks), above).inlined(expression)
+            expression = CovariateSet(tuple(blocks), above).inlined(expression)
         return CovariateBlock(name, settings, names, expression, TIME in expression.names() and TIME not in above)
     block = CovariateBlock(name, settings, names, None)
     if isinstance(settings, DrawnCovariate) and settings.per is not None:
@@ -161,21 +163,24 @@ def _block(
 
 def _check_per(block: CovariateBlock, per: str, above: Variables, blocks: Sequence[CovariateBlock]) -> None:
     check_strata([per], above, blocks)
-    by_name = {name: other for other in blocks for name in other.names}
+    constant = _constant_within(per, blocks)
     for parent in sorted(block.parents()):
-        if not _is_constant_within(parent, per, by_name):
+        if parent not in constant:
             raise InputError(f"there is one value for each {per}, so it cannot depend on {parent}, which varies in one")
 
 
-def _is_constant_within(name: str, per: str, blocks: dict[str, CovariateBlock]) -> bool:
-    if name == per:
-        return True
-    if name not in blocks:
-        return False
-    block = blocks[name]
-    if block.expression:
-        return all(_is_constant_within(parent, per, blocks) for parent in block.parents())
-    if isinstance(block.settings, DrawnCovariate):
-        return block.settings.per is not None and _is_constant_within(block.settings.per, per, blocks)
-    inner = blocks[per].settings if per in blocks else None
-    return isinstance(block.settings, Groups) and isinstance(inner, Groups) and block.settings.size % inner.size == 0
+def _constant_within(per: str, blocks: Sequence[CovariateBlock]) -> set[str]:
+    """The covariates that have one value for each level of `per`."""
+    own = next((block.settings for block in blocks if per in block.names), None)
+    constant = {per}
+    for block in blocks:
+        settings = block.settings
+        if block.expression:
+            is_constant = block.parents() <= constant
+        elif isinstance(settings, DrawnCovariate):
+            is_constant = settings.per in constant
+        else:
+            is_constant = isinstance(settings, Groups) and isinstance(own, Groups) and settings.size % own.size == 0
+        if is_constant:
+            constant.update(block.names)
+    return constant

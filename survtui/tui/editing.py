@@ -8,7 +8,8 @@ from survtui.editing.draft import Draft
 from survtui.files import examples
 from survtui.store.folder import RunFolder
 from survtui.study import presets
-from survtui.study.loading import Study, parse_study, parse_toml
+from survtui.study.loading import Study, parse_study
+from survtui.study.toml_reading import parse_toml
 
 
 class Editing:

@@ -10,8 +10,8 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from survtui.errors import InputError, explain
-from survtui.study.loading import parse_toml
 from survtui.study.presets import read_text
+from survtui.study.toml_reading import parse_toml
 from survtui.tui.dialogs import Ask
 
 
