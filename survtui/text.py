@@ -17,6 +17,13 @@ def listing(items: Iterable[object], most: int = 12) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def joined(items: Sequence[object], most: int = 12, word: str = "and") -> str:
+    """As in a sentence: "a, b and c"."""
+    if not 1 < len(items) <= most:
+        return listing(items, most)
+    return f"{listing(items[:-1], most)} {word} {items[-1]}"
+
+
 def unknown(kind: str, name: str, allowed: Iterable[str]) -> str:
     """Name what was not recognised, the nearest match, and what is allowed."""
     import difflib
@@ -44,16 +51,22 @@ def p_value(value: float) -> str:
     return "–" if math.isnan(value) else "<0.0001" if value < 1e-4 else f"{value:.4f}"
 
 
-def with_error(value: float, error: float) -> str:
-    """An estimate and its standard error, to as many decimals as the error supports."""
+def decimals_of(value: float, error: float) -> int:
+    """As many as the error supports."""
+    decimals = min(6, max(0, math.ceil(-math.log10(error) + 0.3))) if 1e-14 < error < math.inf else 3
+    return max(decimals, 3 if abs(value) <= 1 else 1)
+
+
+def with_error(value: float, error: float, decimals: int | None = None) -> str:
+    """An estimate and its standard error, by default to as many decimals as the error supports."""
     if math.isnan(value):
         return "–"
     if math.isnan(error):
         return number(value, 3)
     if not abs(value) < 1e7:
         return f"{value:.2e} ±{error:.0e}"
-    decimals = min(6, max(0, math.ceil(-math.log10(error) + 0.3))) if 1e-14 < error < math.inf else 3
-    decimals = max(decimals, 3 if abs(value) <= 1 else 1)
+    if decimals is None:
+        decimals = decimals_of(value, error)
     return f"{value:z.{decimals}f} ±{error:.{decimals}f}"
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +20,11 @@ class Finished:
 
     home: Path
     printed: str = ""
+
+    @cached_property
+    def each_table(self):
+        """What is printed when every measure has a table of its own."""
+        return self.command("show", "run", "--metric", "all")
 
     def command(self, *arguments):
         homes = {f"XDG_{name}_HOME": str(self.home / name.lower()) for name in ("DATA", "CONFIG")}
@@ -41,7 +47,7 @@ class Finished:
     def section(self, stat, term=""):
         """The lines printed under the title of one measure."""
         ending = f", for {term} ({stat})" if term else f" ({stat})"
-        blocks = [block.splitlines() for block in self.printed.split("\n\n")]
+        blocks = [block.splitlines() for block in self.each_table.split("\n\n")]
         (lines,) = [lines[1:] for lines in blocks if lines[0].endswith(ending)]
         return lines
 

@@ -235,7 +235,7 @@ async def test_results_are_filtered_sorted_averaged_and_extended():
         await until(pilot, "240 / 240  finished")
         await pilot.click("#pages", offset=(38, 0))
         await until(pilot, "[Plot]")
-        await answer(pilot, "slash", "Keep the scenarios", "n > 50")
+        await answer(pilot, "slash", "Keep the rows", "n > 50")
         for _ in range(2):
             await pick(pilot, "s", "data_n")
         assert [row.levels for row in pilot.app.screen.rows] == [(1, 400), (2, 400), (1, 100), (2, 100)]
@@ -360,6 +360,8 @@ async def test_random_keys_and_sizes_neither_crash_it_nor_alter_labels(seed):
         "ctrl+o",
     ]
     async with SurvtuiApp(identify(str(results.path))).run_test(size=(120, 40)) as pilot:
+        await until(pilot, "beta[trt]: Cox regression")
+        await pick(pilot, "m", "harrell")
         await until(pilot, "beta[trt] − [/x]")
         await keys(pilot, "4")
         await until(pilot, "● beta[trt]  ■ [/x]")
@@ -391,4 +393,4 @@ def test_charts_take_any_numbers_and_stay_inside_their_box():
         plot = Plot("", [Line("a", x, y, abs(error)), Line("b", y, x)], "x")
         with np.errstate(all="ignore"):
             assert len(drawing.draw(plot, width, height, ["red"], "dim")) <= height
-            assert len(drawing.spread(y, 9)) <= 9 >= len(drawing.running_mean(y, 9))
+            assert len(drawing.spread(y, 9).bars) <= 9 >= len(drawing.running_mean(y, 9).bars)

@@ -12,7 +12,7 @@ from survtui.editing.changes import edited
 from survtui.editing.draft import Draft
 from survtui.engine.preview import draw, scenario_facts, source_of
 from survtui.present.sample_table import as_csv
-from survtui.report.methods import _simulated
+from survtui.report.mechanism import simulated_data
 from survtui.study.loading import parse_study
 
 PLAIN = {"methods": {"cox": {"model": "cox", "terms": ["x"]}}, "evaluate": {"estimate": {"x": {"true": 0.7}}}}
@@ -70,6 +70,6 @@ def test_a_competing_cause_is_a_group_of_the_time_section():
 
 def test_the_report_describes_the_mechanism():
     changes = {**PLAIN, **SUBDISTRIBUTION, **EXPOSURE, **CENTRES, "data.entry": "start / 9"}
-    words = str(list(_simulated(study(changes).scenarios[0], set(), "")))
-    for part in ("incidence = 0.4", "Competing cause other", "entry: at start / 9", "per = centre", "changes with"):
+    words = str(list(simulated_data(study(changes).scenarios, "")))
+    for part in ("0.4 ever has", "competing cause other", "to time start / 9", "level of centre", "changes with"):
         assert part in words

@@ -131,7 +131,7 @@ def test_nothing_joins_scenarios_with_different_horizons(horizon):
     results = survtui.run(loaded("horizon_moves", {"evaluate.horizon": horizon}), replicates=5)
     table, averaged = overview(results, "brier"), overview(results, "brier", ["censoring_fraction"])
     [line] = plots.by_factor(table, "censoring_fraction", table.rows[0]).lines
-    assert line.is_joined == bool(averaged.cell_text(averaged.rows[0], table.columns[0])) == bool(horizon)
+    assert line.is_joined == bool(averaged.cell(averaged.rows[0], table.columns[0])) == bool(horizon)
 
 
 def test_a_method_is_never_missing_in_silence():

@@ -23,7 +23,20 @@ TITLES = {
     "delong_p": "Mean p-value of DeLong's test",
     "delong_reject": "Share of DeLong's tests with p < 0.05",
 }
-NOT_PRINTED = ("becover", "delong_reject")
+COLUMNS = {
+    "Sample size": "data_n",
+    "Mean of log time": "time_meanlog",
+    "Method": "method",
+    "Bias": "bias",
+    "Empirical SE": "empse",
+    "Model SE": "modelse",
+    "Coverage": "cover",
+    "Power": "power",
+    "MSE": "mse",
+    "Error of model SE (%)": "relerror",
+    "Bias-eliminated coverage": "becover",
+}
+NOT_FIGURES = ("horizon", "true", "true value", "published", "method")
 STUDIES = {"estimation": ESTIMATION, "prediction": PREDICTION, "resampled": RESAMPLED}
 
 
@@ -47,6 +60,7 @@ def markdown_tables(report, title):
 def html_tables(report, title):
     section = report.split(f"<h3>{html.escape(title)}</h3>")[1].split("<h3>")[0]
     tables = [re.findall("<tr>(.*?)</tr>", table) for table in re.findall("<table>.*?</table>", section, re.DOTALL)]
+    tables = [[re.sub("</?(small|span)>", "", row) for row in rows] for rows in tables]
     return [[re.findall("<t[hd]>(.*?)</t[hd]>", row) for row in rows] for rows in tables]
 
 
@@ -65,12 +79,16 @@ def assert_tables_show(tables, summary):
     factors = list(summary.columns[1 : summary.columns.get_loc("method")])
     shown = {}
     for headings, *rows in tables:
+        headings = [COLUMNS.get(heading, heading) for heading in headings]
         assert headings[: len(factors)] == factors
+        for _, *column in zip(headings, *rows):
+            assert len({len(figure) for figure in re.findall(r"\.\d+", " ".join(column).split("(")[0])}) <= 1, column
         for row in rows:
             levels = tuple(map(float, row[: len(factors)]))
             for heading, cell in zip(headings, row, strict=True):
-                if heading not in (*factors, "horizon", "true", "published"):
-                    shown[levels, heading] = cell
+                if heading.lower() not in (*factors, *NOT_FIGURES):
+                    by_method = "method" in headings
+                    shown[levels, (row[len(factors)], heading) if by_method else heading] = cell.replace("−", "-")
     assert len(shown) == len(summary)
     for _, row in summary.iterrows():
         heading = row.method
@@ -78,8 +96,9 @@ def assert_tables_show(tables, summary):
             heading = f"{row.method} vs {row.versus}"
         elif row.versus:
             heading = f"{row.method} − {row.versus}"
-        cell = shown[tuple(row[factors]), heading]
-        value, error, failed = re.fullmatch(r"(\S+) ±([\d.]+)\*?(?:!(\d+))?(?: \(.+ wrong way\))?", cell).groups("0")
+        levels = tuple(row[factors])
+        cell = shown.get((levels, (row.method, row.stat))) or shown[levels, heading]
+        value, error, failed = re.fullmatch(r"(\S+) ±([\d.]+)\*?†?(?:!(\d+))?(?: \(.+ wrong way\))?", cell).groups("0")
         assert is_rounded(value, row.est) and is_rounded(error, row.get("se", row.mcse)), (cell, row)
         assert int(failed) == row.n_failed, (cell, row)
 
@@ -88,9 +107,20 @@ def assert_tables_show(tables, summary):
 def test_printed_tables_agree_with_the_summary(tmp_path_factory, name):
     run = finished_run(tmp_path_factory, STUDIES[name])
     for (stat, term), summary in run.csv("summary").groupby(["stat", "term"]):
-        if stat not in NOT_PRINTED:
-            assert f"{title_of(stat, term)} ({stat})" in run.printed.splitlines()
-            assert_tables_show([printed_table(run, stat, term)], summary)
+        assert f"{title_of(stat, term)} ({stat})" in run.each_table.splitlines()
+        assert_tables_show([printed_table(run, stat, term)], summary)
+
+
+def test_each_estimand_has_one_table_with_every_measure(tmp_path_factory):
+    run = finished_run(tmp_path_factory, ESTIMATION)
+    for term, summary in run.csv("summary").query("versus == ''").groupby("term"):
+        title = f"Performance, for {term}"
+        lines = run.printed.split(f"{title}\n")[1].splitlines()[: 1 + len(summary) // 8]
+        assert_tables_show([list(map(cells, lines))], summary)
+        for tables in (markdown_tables(run.report("md"), title), html_tables(run.report("html"), title)):
+            assert len(tables) == 1
+            assert_tables_show(tables, summary)
+    assert "### Bias" not in run.report("md")
 
 
 @pytest.mark.parametrize(
@@ -105,7 +135,8 @@ def test_printed_tables_agree_with_the_summary(tmp_path_factory, name):
 def test_the_tables_of_a_report_agree_with_the_summary(tmp_path_factory, name, suffix, read):
     run = finished_run(tmp_path_factory, STUDIES[name])
     for (stat, term), summary in run.csv("summary").groupby(["stat", "term"]):
-        assert_tables_show(read(run.report(suffix), title_of(stat, term)), summary)
+        if stat not in COLUMNS.values():
+            assert_tables_show(read(run.report(suffix), title_of(stat, term)), summary)
 
 
 @pytest.mark.parametrize(
@@ -119,9 +150,9 @@ def test_the_tables_of_a_report_agree_with_the_summary(tmp_path_factory, name, s
 def test_a_published_value_stands_beside_its_method_in_its_scenario(tmp_path_factory, stat, heading, published):
     run = finished_run(tmp_path_factory, PREDICTION)
     for headings, *rows in (printed_table(run, stat), markdown_tables(run.report("md"), TITLES[stat])[0]):
-        assert [row[:2] for row in rows] == [["50", "0"], ["50", "0.25"], ["150", "0"], ["150", "0.25"]]
+        assert [row[:2] for row in rows] == [["50", "0.00"], ["50", "0.25"], ["150", "0.00"], ["150", "0.25"]]
         beside = headings.index(heading) + 1
-        assert [row[beside] for row in (headings, *rows)] == ["published", *published]
+        assert [row[beside].lower() for row in (headings, *rows)] == ["published", *published]
 
 
 def test_a_timed_metric_shows_its_horizon(tmp_path_factory):

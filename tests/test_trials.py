@@ -1,6 +1,7 @@
 """Trials: accrual, randomisation, looks, and operating characteristics against other simulators."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -237,17 +238,17 @@ def test_check_and_run_show_the_design_and_its_operating_characteristics():
     printed = command(
         "run", "group-sequential", "--set", "parameters.hr=0.7", "--replicates", 300, "--out", "run"
     ).stdout
-    headings, logrank, _ = (line.split() for line in printed.splitlines()[1:4])
+    headings, logrank, _ = (re.sub(r"±\S+", "", line).split() for line in printed.splitlines()[1:4])
     summary = pd.read_csv("run/summary.csv").query("method == 'logrank'").set_index("stat").est
-    shown = dict(zip(headings[2:], map(float, [logrank[2], *logrank[4:]])))
+    shown = dict(zip(headings[2:], map(float, logrank[2:])))
     assert shown == pytest.approx(summary[list(shown)].to_dict(), rel=0.003) and "reject_3" in shown
     report = Path(command("report", "run", "--to", "report.md").stdout.strip()).read_text()
     for words in (
         "500 people enter at an even rate up to time 12. The final analysis is at 350 events.",
-        "Interim looks are at 175, 263 events.",
+        "Interim looks are at 175 and 263 events.",
         "one-sided for benefit, at the level 0.025",
         "| 263 | 2.3562 |",
-        f"| {summary.reject_2:.3f} |",
+        f"| {summary.reject_2:.3f} ±",
         "The power curve",
     ):
         assert words in report

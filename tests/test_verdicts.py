@@ -156,7 +156,8 @@ def test_a_star_needs_a_lead_beyond_its_paired_interval(tmp_path_factory):
         else:
             expected.append([])
     assert ["x1"] in expected and ["x2"] in expected and [] in expected
-    headings, *lines, _ = run.section("harrell_c")  # the last line is a note
+    headings, *lines, tally, _ = run.section("harrell_c")  # the last line is a note
+    assert f"x1 in {expected.count(['x1'])}" in tally and f"x2 in {expected.count(['x2'])}" in tally
     assert [starred([headings, line]) for line in lines] == expected
 
 

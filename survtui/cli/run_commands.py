@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from survtui.results.run import Results
     from survtui.study.loading import Study
 
-_PRINTED_SCENARIOS, _PRINTED_TRIALS = 200, 20
 _PRINTED_PAIRS = 1000
 _replicates_option = click.option("--replicates", type=int, metavar="N", help="Replicates for each scenario.")
 _detach_option = click.option("--detach", is_flag=True, help="Run in the background, and print the run's folder.")
@@ -94,12 +93,13 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
         show(str(folder.path))
         notice(f"Running in the background. Watch it with: survtui {path}")
         return 0
+    from survtui.cli.summary import show_summary
     from survtui.engine.runner import Runner
 
     notice(f"Running {study.name} in {folder.path}")
     results, status = Runner(folder, study, workers, scheduler, report=Progress()).run()
     if status.state == FINISHED:
-        _show_summary(results)
+        show_summary(results)
         seconds = text.duration(status.sittings[-1]["seconds"])
         searches = f", and {results.searched:,} more in the search," if study.solve else ""
         notice(f"Finished {results.done:,} replicates{searches} in {seconds}. The CSV files are in {folder.path}")
@@ -112,43 +112,18 @@ def _carry_out(folder: RunFolder, study: "Study", workers: int | None, scheduler
     return status.exit_status
 
 
-def _show_summary(results: "Results") -> None:
-    from survtui.core.columns import Kind
-    from survtui.present import operating, solutions
-    from survtui.present.labels import name_of
-    from survtui.present.overview import Overview
-    from survtui.present.selections import most_selected
-    from survtui.present.stats import stats_of
+@survtui.command("show")
+@group.run_argument
+@click.option(
+    "--metric", "metrics", multiple=True, metavar="NAME", help="Only this one's table. all gives each its own."
+)
+@click.option("--where", default="", metavar="FILTER", help="Keep some rows, as in 'n=100 ann > cox'.")
+@click.option("--plot", is_flag=True, help="Draw the plots too.")
+def show_run(run: Path, metrics: tuple[str, ...], where: str, plot: bool) -> None:
+    """Print a run's results, also if it is unfinished."""
+    from survtui.cli.summary import show_summary
 
-    trials = [each for each in results.scenarios[:_PRINTED_TRIALS] if each.layout.of_kind(Kind.STOP) and each.count]
-    for scenario in trials:
-        name = name_of(scenario)
-        show(f"{operating.TITLE}: {name}" if name else operating.TITLE)
-        show_table(operating.operating_table(scenario))
-        show(*([operating.NOTE] if scenario is trials[-1] else []), "")
-    for stat in stats_of(results):
-        if stat.is_printed and results.done:
-            overview = Overview(results, stat)
-            show(f"{stat.title} ({stat.stat})")
-            show_table(overview.table(overview.rows[:_PRINTED_SCENARIOS], overview.columns))
-            if len(overview.rows) == 1 and (verdict := overview.verdict(overview.rows[0])):
-                show(verdict)
-            show(*overview.notes(overview.rows[:_PRINTED_SCENARIOS]), "")
-    selections = [
-        [name_of(scenario), method, ", ".join(f"{t} {s.est:.0%}" for t, s in terms)]
-        for scenario in results.scenarios[:20]
-        for method, terms in most_selected(scenario, 6).items()
-    ]
-    if selections:
-        show("Most often selected", text.aligned(selections), "")
-    if solve := results.manifest.solve:
-        show(solutions.title_of(solve))
-        show_table(solutions.solutions_table(results.scenarios[:_PRINTED_SCENARIOS]))
-        show(*([solutions.NOTE] if results.done else []), *results.describe_unsolved(), "")
-    if results.done:
-        show(*results.footnotes())
-    if len(results.scenarios) > _PRINTED_SCENARIOS:
-        show(f"These are the first {_PRINTED_SCENARIOS} of {len(results.scenarios):,} scenarios. summary.csv has all.")
+    show_summary(_opened(run), metrics, where, plot)
 
 
 @survtui.command()

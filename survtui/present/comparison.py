@@ -10,8 +10,9 @@ from survtui import text
 from survtui.core.columns import Column
 from survtui.errors import InputError
 from survtui.evaluate.means import pooled_mean, t_quantile
+from survtui.present.decimals import FAILED_MARK
 from survtui.present.labels import level_text
-from survtui.present.overview import FAILED_MARK, Overview
+from survtui.present.overview import Overview
 from survtui.present.stats import Stat, stats_of
 from survtui.results.run import Results
 from survtui.results.scenario_groups import ScenarioGroup

@@ -6,12 +6,13 @@ from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from survtui.arrays import Array
 from survtui.present.axes import axis_line, label_line, range_of, round_ticks
 from survtui.present.canvas import Canvas, Range
+from survtui.present.loop_axis import loop_axis
 from survtui.present.plots import Line, Plot
 from survtui.text import printable
 
@@ -19,6 +20,7 @@ _MARKERS = "●■▲◆▼○□△◇▽"
 _BARS = "▁▂▃▄▅▆▇"  # a full block would merge with the line above
 _HISTOGRAM_VALUES = 20_000
 _DODGE_COLUMNS = 1.3
+_HEADING_LINES = 3
 
 
 def sparkline(values: Sequence[float] | Array, floor: float | None = None) -> str:
@@ -36,26 +38,35 @@ def sparkline(values: Sequence[float] | Array, floor: float | None = None) -> st
     return "".join(_BARS[height] for height in heights)
 
 
-def running_mean(values: Array, width: int) -> str:
-    """A sparkline of the mean of more and more of the values."""
+class Spark(NamedTuple):
+    """A sparkline, and the ends of its scale."""
+
+    bars: str = ""
+    low: float = math.nan
+    high: float = math.nan
+
+
+def running_mean(values: Array, width: int) -> Spark:
+    """The mean of more and more of the values. Its scale is that of the lowest and the highest bar."""
     values = values[np.isfinite(values)]
     if not len(values):
-        return ""
+        return Spark()
     ends = np.unique(np.linspace(0, len(values), width + 1).astype(int))
-    return sparkline(np.cumsum(np.add.reduceat(values, ends[:-1])) / ends[1:])
+    means = np.cumsum(np.add.reduceat(values, ends[:-1])) / ends[1:]
+    return Spark(sparkline(means), means.min(), means.max())
 
 
-def spread(values: Array, width: int) -> str:
-    """A histogram, on one line, of the first values."""
+def spread(values: Array, width: int) -> Spark:
+    """A histogram, on one line, of the first values. Its scale runs from left to right."""
     values = values[:_HISTOGRAM_VALUES]
     values = values[np.isfinite(values)]
     if not len(values):
-        return ""
+        return Spark()
     span = np.ptp(values)
     bins = np.full(len(values), width // 2)  # where equal values go
     if span:
         bins = ((values - values.min()) / span * (width - 0.001)).astype(int)
-    return sparkline(np.bincount(bins, minlength=width), floor=0)
+    return Spark(sparkline(np.bincount(bins, minlength=width), floor=0), values.min(), values.max())
 
 
 def bar(share: float, width: int) -> str:
@@ -76,13 +87,15 @@ def draw(plot: Plot, width: int, height: int, colours: Sequence[str], muted: str
     named = [line for line in plot.lines if not line.is_guide]
     series = list(map(_Series, named, cycle(_MARKERS), cycle(colours)))
     heading = _heading(plot, series, width, muted)
-    rows = height - len(heading) - 2
+    rows = height - len(heading) - max(2, 1 + len(plot.loops))
     if rows < 2 or width < 16:
         return [Text("The chart needs a larger window.", muted)]
 
-    y_range = plot.y_range or _range_with_errors(plot.lines)
+    y_range = plot.y_range or _range_with_errors(plot)
     y_ticks = round_ticks(*y_range, max(2, min(6, rows // 2)))
+    y_ticks |= {height: f"{height:g}" for height in plot.references}
     margin = max(map(len, y_ticks.values()), default=0)
+    margin = max(margin, min(width // 5, max((cell_len(loop.title) for loop in plot.loops), default=0)))
     columns = max(4, width - margin - 1)
     low, high = range_of([line.x for line in plot.lines])
     x_ticks = plot.x_ticks or round_ticks(low, high, max(3, columns // 10))
@@ -90,40 +103,55 @@ def draw(plot: Plot, width: int, height: int, colours: Sequence[str], muted: str
     # Methods that agree at the levels of a factor would hide each other, so each is set a little to the side.
     column_width = (high - low) / columns
     padding = dodge = 0.0
-    if plot.x_ticks:
+    if plot.x_ticks and not plot.loops:
         padding = column_width * (2 + len(series) / 2)
         if plot.x_label:
             dodge = _DODGE_COLUMNS * column_width
+        else:  # room for the methods' names
+            padding = 0.5
     canvas = Canvas(columns, rows, (low - padding, high + padding), y_range)
     guides = [line for line in plot.lines if line.is_guide]
     for line in guides:
         canvas.trace(line.x, line.y, muted, dotted=True)
+    for height_read_against in plot.references:
+        canvas.trace(np.array([low - padding, high + padding]), np.full(2, height_read_against), muted, dotted=True)
     _draw_series(canvas, series, dodge)
     for line in guides:
         if len(set(line.x)) == 1:  # its dots would be lost among the lines that cross it
             canvas.rule(line.x[0], "bold")
     body = _rows_with_y_axis(canvas, y_ticks, margin, muted)
+    if plot.loops:
+        return [*heading, *body, *loop_axis(plot, canvas, margin, muted)]
     return [*heading, *body, *_x_axis(canvas, x_ticks, plot.x_label, margin, muted)]
 
 
 def _heading(plot: Plot, series: list[_Series], width: int, muted: str) -> list[Text]:
-    """The title and the legend, on one line if they fit."""
-    lines = []
-    if plot.title:
-        lines.append(Text(printable(plot.title), muted))
+    """The title and then the legend, in as few lines as they need."""
+    entries = []
     if len(series) > 1 and plot.x_label:
-        entries = (Text.assemble((marker, colour), f" {printable(line.name)}") for line, marker, colour in series)
-        lines.append(Text("  ").join(entries))
-    if len(lines) == 2:
-        joined = Text("   ").join(lines)
-        if joined.cell_len <= width:
-            return [joined]
+        entries = [Text.assemble((marker, colour), f" {printable(line.name)}") for line, marker, colour in series]
+    entries += [Text(f"⠂⠂ {name}", muted) for name in plot.references.values()]
+    entries += [Text("│ truth") for line in plot.lines if line.is_guide and line.name == "truth"]
+    words = "  ·  ".join(filter(None, (plot.y_label, plot.title)))
+    if not words:
+        return _filled(entries, width)
+    title = Text(printable(words), muted)
+    return min([title, *_filled(entries, width)], _filled([Text.assemble(title, " "), *entries], width), key=len)
+
+
+def _filled(entries: list[Text], width: int) -> list[Text]:
+    lines: list[Text] = []
+    for entry in entries:
+        if lines and (len(lines) == _HEADING_LINES or lines[-1].cell_len + 2 + entry.cell_len <= width):
+            lines[-1] = Text("  ").join([lines[-1], entry])
+        else:
+            lines.append(entry)
     return lines
 
 
-def _range_with_errors(lines: list[Line]) -> Range:
-    heights = []
-    for line in lines:
+def _range_with_errors(plot: Plot) -> Range:
+    heights = [np.array(list(plot.references), float)]
+    for line in plot.lines:
         if line.error is None:
             heights.append(line.y)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from survtui.present.factor_words import factor_title
 from survtui.results.scenario import ScenarioResults
 
 
@@ -15,6 +16,11 @@ def scenario_name(factors: Iterable[str], levels: Iterable[object]) -> str:
     return ", ".join(f"{factor} = {level_text(level)}" for factor, level in zip(factors, levels))
 
 
+def scenario_title(factors: Iterable[str], levels: Iterable[object]) -> str:
+    """Its name in words."""
+    return ", ".join(f"{factor_title(factor)}: {level_text(level)}" for factor, level in zip(factors, levels))
+
+
 def solved_text(scenario: ScenarioResults) -> str:
     """The scenario's value of the setting that is solved for."""
     if scenario.search.solution is None:
@@ -24,10 +30,18 @@ def solved_text(scenario: ScenarioResults) -> str:
     return level_text(scenario.solved_value)
 
 
-def name_of(scenario: ScenarioResults) -> str:
+def _settings_of(scenario: ScenarioResults) -> tuple[list[str], list[str | float]]:
     """Its levels, and the solved value that its results belong to."""
     factors, levels = list(scenario.manifest.factors), list(scenario.info.levels)
     if scenario.manifest.solve and scenario.solved_value is not None:
         factors.append(scenario.manifest.solve.setting)
         levels.append(scenario.solved_value)
-    return scenario_name(factors, levels)
+    return factors, levels
+
+
+def name_of(scenario: ScenarioResults) -> str:
+    return scenario_name(*_settings_of(scenario))
+
+
+def title_of(scenario: ScenarioResults) -> str:
+    return scenario_title(*_settings_of(scenario))

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from survtui import text
-from survtui.core.columns import Column, Kind
+from survtui.core.columns import Kind
 from survtui.present.stats import Stat
 from survtui.results.scenario_groups import ScenarioGroup
 from survtui.store.manifest import Manifest, ScenarioInfo
@@ -12,17 +11,13 @@ from survtui.store.manifest import Manifest, ScenarioInfo
 _SIDES = {"two": "two-sided", "benefit": "one-sided, for benefit,", "harm": "one-sided, for harm,"}
 
 
-def notes_on(manifest: Manifest, stat: Stat, columns: list[Column], rows: list[ScenarioGroup]) -> Iterator[str]:
+def notes_on(manifest: Manifest, stat: Stat, rows: list[ScenarioGroup]) -> Iterator[str]:
     """Short sentences about these rows of the table."""
     infos = [scenario.info for row in rows for scenario in row.scenarios if scenario.count or not manifest.solve]
     if stat.kind is Kind.MEASURE:
         yield from _on_estimand(manifest, stat, infos)
     else:
         yield from _on_metric(stat, infos, rows)
-    present = {column.method for column in columns}
-    missing = [method for method in manifest.methods if method not in present]
-    if missing and stat.kind is Kind.METRIC:
-        yield f"No such score for {text.listing(missing)}."
 
 
 def _span(values: Iterable[float], form: str) -> str:

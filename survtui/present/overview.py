@@ -1,15 +1,17 @@
-"""One statistic as a table: a row for each scenario, and a column for each method and comparison.
+"""One statistic of a run: its figures, marks, verdict and reference values, which tables and plots draw on."""
 
-The app, the command line and reports all show this. Cells are worked out when they are asked for.
-"""
-
+import copy
+import math
+from collections import Counter
 from collections.abc import Collection
 
 from survtui import text
 from survtui.core.columns import Column, Kind
 from survtui.evaluate.best import Ranking
+from survtui.evaluate.means import share_mcse, t_quantile
 from survtui.present import verdicts
-from survtui.present.labels import level_text, solved_text
+from survtui.present.decimals import BEST_MARK, OFF_MARK, Shown, shown
+from survtui.present.labels import solved_text
 from survtui.present.notes import notes_on
 from survtui.present.published import Published
 from survtui.present.stats import Stat, all_columns
@@ -17,18 +19,22 @@ from survtui.results.run import Results
 from survtui.results.scenario_groups import ScenarioGroup, grouped
 from survtui.results.summary import Summary, wrong_way_share
 
-BEST_MARK, FAILED_MARK = "*", "!"
+_FEWEST_TO_JUDGE = 10
 _OFTEN, _OFTEN_AMONG_REJECTIONS = 0.01, 0.1
 
 
 class Overview:
-    def __init__(self, results: Results, stat: Stat, averaged: Collection[str] = ()) -> None:
+    def __init__(
+        self, results: Results, stat: Stat, averaged: Collection[str] = (), rows: list[ScenarioGroup] | None = None
+    ) -> None:
+        """Overviews that are given the same `rows` share what those have worked out."""
         manifest = results.manifest
         self.results, self.stat = results, stat
         self.factors = [factor for factor in manifest.factors if factor not in averaged]
         self.columns = list(filter(stat.covers, all_columns(results)))
-        self.rows = grouped(results, averaged)
+        self.rows = rows or grouped(results, averaged)
         self.published = Published(manifest)
+        self._with_terms: set[str] = set()  # the methods that have several columns
         self._rivals = tuple(
             column
             for column in self.columns
@@ -39,7 +45,39 @@ class Overview:
     def error_name(self) -> str:
         return "corrected SE" if self.results.resamples_real_data else "MCSE"
 
+    @property
+    def drawn_columns(self) -> list[Column]:
+        """Pairs have another scale than methods, so a plot has them only if they are all there is."""
+        return [column for column in self.columns if not column.versus] or self.columns
+
+    def of_pairs(self) -> "Overview | None":
+        """The same, with only the differences between methods, for a plot of their own."""
+        pairs = [column for column in self.columns if column.versus]
+        if self.stat.kind is not Kind.METRIC or not pairs:
+            return None
+        return self._for_plots(pairs, self.stat._replace(title=f"Difference in {self.stat.title}", ideal=0))
+
+    def joined_with(self, others: list["Overview"]) -> "Overview":
+        """One measure of several terms, for one plot."""
+        columns = [column for overview in (self, *others) for column in overview.columns]
+        return self._for_plots(columns, self.stat._replace(title=self.stat.short_title, term=""))
+
+    def _for_plots(self, columns: list[Column], stat: Stat) -> "Overview":
+        own = copy.copy(self)
+        own.columns, own.stat, own._rivals = columns, stat, ()
+        counts = Counter(column.method for column in columns)
+        own._with_terms = {method for method, count in counts.items() if count > 1}
+        return own
+
+    def averaged_over(self, factors: Collection[str]) -> "Overview":
+        own = copy.copy(self)
+        own.factors = [factor for factor in self.results.manifest.factors if factor not in factors]
+        own.rows = grouped(self.results, factors)
+        return own
+
     def heading(self, column: Column) -> str:
+        if not column.versus and column.method in self._with_terms:
+            return f"{column.method}, {column.term}"
         if not column.versus:
             return column.method
         if column.kind is Kind.METRIC:
@@ -55,15 +93,57 @@ class Overview:
             return None
         return row.cell(column)
 
-    def notes(self, rows: list[ScenarioGroup]) -> list[str]:
-        return list(notes_on(self.results.manifest, self.stat, self.columns, rows))
+    def notes(self, rows: list[ScenarioGroup], with_missing: bool = True) -> list[str]:
+        notes = list(notes_on(self.results.manifest, self.stat, rows))
+        present = {column.method for column in self.columns}
+        missing = [method for method in self.results.manifest.methods if method not in present]
+        if with_missing and missing and self.stat.kind is Kind.METRIC:
+            notes.append(f"No such score for {text.listing(missing)}.")
+        return notes
 
-    def _ranking(self, row: ScenarioGroup) -> Ranking | None:
-        if self.stat.ideal is None or self.mixes_horizons(row):
-            return None
+    def references(self, rows: list[ScenarioGroup]) -> dict[float, str]:
+        """The values that these rows' figures are read against, with their names."""
+        stat, solve = self.stat, self.results.manifest.solve
+        found = {}
+        if stat.kind is not Kind.METRIC and stat.stat in ("power", "delong_p", "delong_reject"):
+            infos = [scenario.info for row in rows for scenario in row.scenarios]
+            levels = {info.alpha for info in infos if not info.has_given_bounds}
+            found = {level: f"alpha {level:g}" for level in (levels if stat.kind is Kind.MEASURE else [0.05])}
+        elif stat.kind is Kind.MEASURE and stat.stat in ("cover", "becover"):
+            found = {0.95: "nominal 0.95"}
+        elif stat.kind is Kind.MEASURE and stat.stat in ("bias", "relerror", "relprec"):
+            found = {0: "zero"}
+        elif all(column.versus for column in self.columns):
+            found = {0: "no difference"}
+        elif stat.ideal is not None and math.isfinite(stat.ideal):
+            found = {stat.ideal: f"ideal {stat.ideal:g}"}
+        if solve and solve.stat == stat.stat:
+            found[solve.target] = f"target {solve.target:g}"
+        return found
+
+    def _ideal(self, row: ScenarioGroup) -> float | None:
         if self.stat.reads_censored_times and row.is_censored:
             return None
-        return row.ranking(self._rivals, self.stat.ideal)
+        return self.stat.ideal
+
+    def _ranking(self, row: ScenarioGroup) -> Ranking | None:
+        ideal = self._ideal(row)
+        if ideal is None or self.mixes_horizons(row):
+            return None
+        return row.ranking(self._rivals, ideal)
+
+    def _pairs(self, row: ScenarioGroup) -> list[verdicts.Pair]:
+        """Those of `compare` that have this statistic. Without a better end, the higher one comes first."""
+        if self.mixes_horizons(row):
+            return []
+        own = {column.method: column for column in self.columns if not column.versus}
+        ideal, pairs = self._ideal(row), []
+        for method, versus in self.results.manifest.compare:
+            if method in own and versus in own:
+                ranking = row.ranking((own[method], own[versus]), math.inf if ideal is None else ideal)
+                if ranking and ranking.leads:
+                    pairs.append(verdicts.Pair(method, versus, ranking, ideal))
+        return pairs
 
     def best(self, row: ScenarioGroup) -> str | None:
         """The method whose paired lead over every other, the truth aside, exceeds its error."""
@@ -73,18 +153,42 @@ class Overview:
         return None
 
     def verdict(self, row: ScenarioGroup) -> str:
-        return verdicts.verdict(self._ranking(row))
+        if self.stat.kind is Kind.MEASURE and self.stat.stat in ("empse", "relprec"):
+            return self.precision_of_pairs(row)
+        return verdicts.verdict(self._ranking(row), self._pairs(row))
 
-    def cell_text(self, row: ScenarioGroup, column: Column) -> str:
-        cell = self.cell(row, column)
+    def tally(self, rows: list[ScenarioGroup]) -> str:
+        """The verdicts on several scenarios, counted."""
+        best = [self.best(row) for row in rows if self._ranking(row)]
+        return verdicts.tally(best, [pair for row in rows for pair in self._pairs(row)])
+
+    def precision_of_pairs(self, row: ScenarioGroup) -> str:
+        gains = {}
+        for method, versus in self.results.manifest.compare:
+            cell = row.cell(Column(Kind.MEASURE, method, versus, self.stat.term, "relprec"))
+            if cell and cell.n_ok >= _FEWEST_TO_JUDGE and math.isfinite(cell.est + cell.error):
+                gains[method, versus] = cell
+        return verdicts.on_precision(gains)
+
+    def _is_off_target(self, cell: Summary) -> bool:
+        ideal = self.stat.ideal
+        if self.stat.kind is not Kind.MEASURE or ideal is None or math.isinf(ideal) or cell.n_ok < _FEWEST_TO_JUDGE:
+            return False
+        error = max(cell.error, share_mcse(ideal, cell.n_ok))  # a coverage of 1 has no spread of its own
+        return abs(cell.est - ideal) > max(1e-12, t_quantile(cell.n_ok - 1) * error)
+
+    def figure(self, row: ScenarioGroup, column: Column, decimals: int) -> Shown:
+        if self.mixes_horizons(row):
+            return Shown("not averaged")
+        cell = row.cell(column)
         if cell is None:
-            return ""
-        figure = text.with_error(cell.est, cell.error)
+            return Shown()
+        marks = ""
         if not column.versus and self.best(row) == column.method:
-            figure += BEST_MARK
-        if cell.n_failed:
-            figure += FAILED_MARK
-        return figure
+            marks += BEST_MARK
+        if self._is_off_target(cell):
+            marks += OFF_MARK
+        return shown(cell, decimals, marks)._replace(remark=self.wrong_way_text(row, column))
 
     def wrong_way_text(self, row: ScenarioGroup, column: Column) -> str:
         """To follow a power, where a good part of it is rejection on the wrong side."""
@@ -97,49 +201,9 @@ class Overview:
         is_estimate = "value" in row.scenarios[0].estimate_fields(column.method, column.term)
         return f" ({share:.3f} {'wrong way' if is_estimate else 'for harm'})"
 
-    def solved_headings(self) -> list[str]:
-        """Of the setting that is solved for, which follows a row's levels."""
-        solve = self.results.manifest.solve
-        return [solve.setting] if solve else []
-
     def solved(self, row: ScenarioGroup) -> list[str]:
-        if not self.solved_headings():
+        """The value of any setting that is solved for."""
+        if not self.results.manifest.solve:
             return []
         values = set(map(solved_text, row.scenarios))
         return ["varies"] if len(values) > 1 else list(values)
-
-    def context_headings(self) -> list[str]:
-        """Of what stands just before a row's figures."""
-        if self.stat.is_timed:
-            return ["horizon"]
-        if self.stat.has_truth(self.results.manifest):
-            return ["true"]
-        return []
-
-    def context(self, row: ScenarioGroup) -> list[str]:
-        if not self.context_headings():
-            return []
-        values = row.horizons if self.stat.is_timed else row.true_values(self.stat.term)
-        if len(values) > 1:
-            return ["varies"]
-        return [text.number(min(values, default=None))]
-
-    def table(self, rows: list[ScenarioGroup], columns: list[Column]) -> list[list[str]]:
-        """Headings, then one list of texts for each row, with the count of failures after their mark."""
-        headings = [*self.factors, *self.solved_headings(), *self.context_headings()]
-        for column in columns:
-            headings.append(self.heading(column))
-            if column in self.published:
-                headings.append("published")
-        return [headings, *(self._cells(row, columns) for row in rows)]
-
-    def _cells(self, row: ScenarioGroup, columns: list[Column]) -> list[str]:
-        cells = [*map(level_text, row.levels), *self.solved(row), *self.context(row)]
-        for column in columns:
-            figure, cell = self.cell_text(row, column), self.cell(row, column)
-            if cell and cell.n_failed:
-                figure += str(cell.n_failed)
-            cells.append(figure + self.wrong_way_text(row, column))
-            if column in self.published:
-                cells.append(self.published.text(row, column))
-        return cells

@@ -7,13 +7,15 @@ import numpy as np
 from survtui import text
 from survtui.arrays import Z_95
 from survtui.core.readings import Solution, by_value
-from survtui.present.labels import level_text, scenario_name, solved_text
+from survtui.present.decimals import decimals_for, shown
+from survtui.present.factor_words import factor_title
+from survtui.present.labels import level_text, scenario_title, solved_text
 from survtui.present.plots import Line, Plot
 from survtui.results.scenario import ScenarioResults
 from survtui.results.solved_stat import achieved, solve_of
 from survtui.store.manifest import SolveInfo
 
-NOTE = "The interval is for the search's Monte Carlo error. achieved is from fresh replicates at the solution."
+NOTE = "The interval is for the search's Monte Carlo error. What is achieved is from fresh replicates at the solution."
 
 
 def title_of(solve: SolveInfo) -> str:
@@ -27,19 +29,19 @@ def _interval(solution: Solution, solve: SolveInfo) -> str:
     return f"{lower} to {upper}"
 
 
-def _achieved(scenario: ScenarioResults) -> str:
-    found = achieved(scenario)
-    failed = f"!{found.n_failed}" if found.n_failed else ""
-    return text.with_error(found.est, found.mcse) + failed
+def _achieved(scenario: ScenarioResults, decimals: int | None = None) -> str:
+    found = achieved(scenario)._replace(se=math.nan)
+    return shown(found, decimals_for([found]) if decimals is None else decimals).in_full()
 
 
 def solutions_table(scenarios: list[ScenarioResults]) -> list[list[str]]:
     solve = solve_of(scenarios[0])
     table = [[*scenarios[0].manifest.factors, solve.setting, "95% interval", "achieved"]]
+    decimals = decimals_for(map(achieved, scenarios))
     for scenario in scenarios:
         solution, found = scenario.search.solution, ["–", "–"]
         if solution and solution.value is not None:
-            found = [_interval(solution, solve), _achieved(scenario)]
+            found = [_interval(solution, solve), _achieved(scenario, decimals)]
         table.append([*map(level_text, scenario.info.levels), solved_text(scenario), *found])
     return table
 
@@ -68,4 +70,4 @@ def search_curve(scenario: ScenarioResults) -> Plot:
     if scenario.solved_value is not None:
         heights = np.array([est.min(initial=math.inf), solve.target])
         lines.append(Line("solution", np.full(2, scenario.solved_value, float), heights, is_guide=True))
-    return Plot(scenario_name(scenario.manifest.factors, scenario.info.levels), lines, solve.setting)
+    return Plot(scenario_title(scenario.manifest.factors, scenario.info.levels), lines, factor_title(solve.setting))

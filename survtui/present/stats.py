@@ -33,8 +33,15 @@ class Stat(NamedTuple):
         stat = Column(self.kind, stat=self.stat, look=self.look).full_stat
         return f"{stat} of {self.term}" if self.term else stat
 
+    @property
+    def short_title(self) -> str:
+        """Without its estimand."""
+        return self.title.removesuffix(f", for {self.term}")
+
     def has_truth(self, manifest: Manifest) -> bool:
-        return self.kind is Kind.MEASURE and self.term in manifest.estimands and not self.is_of_stops
+        if self.kind is not Kind.MEASURE or self.is_of_stops or MEASURES[self.stat].paired:
+            return False
+        return self.term in manifest.estimands
 
     @property
     def is_of_stops(self) -> bool:

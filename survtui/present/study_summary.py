@@ -12,7 +12,7 @@ from survtui.study.scenario import CovariateBlock, ResolvedMethod, Scenario
 from survtui.study.solve import Solve
 
 _MOST_NAMED = 5
-_LAW_NAMES = {"weibull": "Weibull", "gompertz": "Gompertz", "lognormal": "log-normal", "loglogistic": "log-logistic"}
+LAW_NAMES = {"weibull": "Weibull", "gompertz": "Gompertz", "lognormal": "log-normal", "loglogistic": "log-logistic"}
 _EFFECTS = {
     "ph": "log hazard ratio",
     "aft": "log acceleration of time",
@@ -27,10 +27,7 @@ def summary_of(study: Study, scenario: Scenario) -> list[str]:
 
 
 def _joined(items: Iterable[str]) -> str:
-    names = list(items)
-    if not 1 < len(names) <= _MOST_NAMED:
-        return text.listing(names, _MOST_NAMED)
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+    return text.joined(list(items), _MOST_NAMED)
 
 
 def _figure(value: object) -> str:
@@ -82,7 +79,7 @@ def _covariate(block: CovariateBlock) -> str:
         case laws.Groups():
             words = f"groups of {law.size:,}"
         case _:
-            words = _LAW_NAMES.get(law.law, law.law)
+            words = LAW_NAMES.get(law.law, law.law)
     if isinstance(law, laws.RandomCovariate) and (law.ar1 or law.exchangeable):
         words += ", correlated"
     if isinstance(law, laws.DrawnCovariate) and law.per:
@@ -95,7 +92,7 @@ def _covariate(block: CovariateBlock) -> str:
 def _events(scenario: Scenario) -> Iterator[str]:
     time = scenario.time
     assert time
-    sentence = f"Event times are {_LAW_NAMES.get(time.law, time.law)}"
+    sentence = f"Event times are {LAW_NAMES.get(time.law, time.law)}"
     if median := getattr(time, "median", None):
         sentence += f" with baseline median {_figure(median)}"
     yield f"{sentence}."

@@ -1,12 +1,97 @@
-"""Which method is best, in a sentence."""
+"""Which method is best, and how the pairs in `compare` stand, in sentences."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from survtui import text
 from survtui.evaluate.best import Lead, Ranking
+from survtui.evaluate.means import t_quantile
+from survtui.results.summary import Summary
+
+_UNCLEAR = "cannot be told from"
 
 
-def verdict(ranking: Ranking | None) -> str:
+class Pair(NamedTuple):
+    """Two methods in one scenario, ranked on the replicates in which both succeeded."""
+
+    method: str
+    versus: str
+    ranking: Ranking
+    ideal: float | None
+
+    @property
+    def lead(self) -> Lead:
+        return next(iter(self.ranking.leads.values()))
+
+    @property
+    def relation(self) -> str:
+        if not self.ranking.is_clear:
+            return _UNCLEAR
+        ahead, behind = "leads", "trails"
+        if self.ideal is None:
+            ahead, behind = "is above", "is below"
+        elif math.isfinite(self.ideal):
+            ahead, behind = f"is nearer {self.ideal:g} than", f"is further from {self.ideal:g} than"
+        return ahead if self.ranking.first == self.method else behind
+
+
+def verdict(ranking: Ranking | None, pairs: Sequence[Pair] = ()) -> str:
+    """The pairs come first, because they are what the study asks about."""
+    judged = [pair for pair in pairs if math.isfinite(pair.lead.margin)]
+    if not judged:
+        return _on_best(ranking, with_lead=True)
+    clauses: list[str] = []
+    level: dict[str, list[str]] = {}  # by rival, the methods that cannot be told from it
+    for pair in judged:
+        if pair.ranking.is_clear:
+            name = "" if clauses else "95% interval "
+            clauses.append(f"{pair.method} {pair.relation} {pair.versus} by {_interval(pair.lead, name)}")
+        else:
+            level.setdefault(pair.versus, []).append(pair.method)
+    clauses += [f"{text.joined(methods)} {_UNCLEAR} {versus}" for versus, methods in level.items()]
+    sentences = [f"{'; '.join(clauses)}.", _on_best(ranking, with_lead=False)]
+    if not any(pair.ranking.is_clear for pair in judged):
+        widest = max(judged, key=lambda pair: pair.lead.size)
+        sentences.append(f"The {'gap' if len(judged) == 1 else 'widest gap'} is {_interval(widest.lead)}.")
+    if left_out := max(pair.ranking.left_out for pair in judged):
+        sentences.append(f"Failures leave up to {text.count(left_out, 'replicate')} out of a pair.")
+    return " ".join(filter(None, sentences))
+
+
+def tally(best: list[str | None], pairs: list[Pair]) -> str:
+    """`best` has an entry for each scenario that can have a best method, and `pairs` those of every scenario."""
+    counts: dict[tuple[str, str], Counter[str]] = {}
+    for pair in pairs:
+        counts.setdefault((pair.method, pair.versus), Counter())[pair.relation] += 1
+    sentences = []
+    for (method, versus), relations in counts.items():
+        (commonest, most), *rest = relations.most_common()
+        clauses = [f"{method} {commonest} {versus} in {most:,} of {text.count(relations.total(), 'scenario')}"]
+        clauses += [f"{relation} it in {count:,}" for relation, count in rest]
+        sentences.append(f"{text.joined(clauses)}.")
+    if wins := Counter(filter(None, best)).most_common():
+        winners = text.joined([f"{method} in {count:,}" for method, count in wins])
+        sentences.append(f"Of {text.count(len(best), 'scenario')}, the clear best is {winners}.")
+    elif best:
+        sentences.append("No scenario has a clear best method.")
+    return " ".join(sentences)
+
+
+def on_precision(gains: dict[tuple[str, str], Summary]) -> str:
+    """From each pair's gain in precision, in per cent."""
+    clauses = []
+    for (method, versus), gain in gains.items():
+        if abs(gain.est) > max(1e-9, t_quantile(gain.n_ok - 1) * gain.error):
+            way = "more" if gain.est > 0 else "less"
+            clauses.append(f"{method} is {abs(gain.est):.1f}% (±{gain.error:.1f}) {way} precise than {versus}")
+        else:
+            clauses.append(f"{method} and {versus} do not clearly differ in precision")
+    return f"{'; '.join(clauses)}." if clauses else ""
+
+
+def _on_best(ranking: Ranking | None, with_lead: bool) -> str:
     if ranking is None:
         return ""
     if ranking.unscored:
@@ -22,15 +107,17 @@ def verdict(ranking: Ranking | None) -> str:
     else:
         rival = next(iter(ranking.leads))
         opening = f"{ranking.first} is best."
+    if not with_lead:
+        return "No clear best." if unclear else opening
     sentence = f"{opening} It leads {rival} by {_interval(ranking.leads[rival])}"
     if ranking.left_out:
         return f"{sentence}, without the {text.count(ranking.left_out, 'replicate')} in which a method failed."
     return f"{sentence}."
 
 
-def _interval(lead: Lead) -> str:
+def _interval(lead: Lead, name: str = "95% interval ") -> str:
     size, margin = lead
     digits = 3
     if margin:
         digits = max(0, min(6, math.ceil(0.9 - math.log10(margin))))
-    return f"{size:z.{digits}f} (95% interval {size - margin:z.{digits}f} to {size + margin:z.{digits}f})"
+    return f"{size:z.{digits}f} ({name}{size - margin:z.{digits}f} to {size + margin:z.{digits}f})"

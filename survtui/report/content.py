@@ -7,20 +7,17 @@ from survtui import text
 from survtui.engine.setup import require_unchanged, study_of
 from survtui.errors import SurvtuiError
 from survtui.present import plots
-from survtui.present.labels import name_of
-from survtui.present.overview import Overview
+from survtui.present.glance import OPERATING_TITLE
+from survtui.present.labels import title_of
 from survtui.present.selections import most_selected
-from survtui.present.stats import Stat, stats_of
+from survtui.present.sheets import main_sheets
 from survtui.report import figures
 from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
 from survtui.report.methods import methods_section
+from survtui.report.results import MOST_PANELS, sheet_section
 from survtui.report.solutions import solutions_section
-from survtui.report.trial import operating_section
+from survtui.report.trial import power_curves
 from survtui.results.run import Results
-
-_MOST_PANELS = 12
-_MOST_ROWS = 300
-_MOST_COLUMNS = 5  # besides the factors, so that a table fits a page
 
 
 def report_parts(results: Results) -> Iterator[Part]:
@@ -33,16 +30,16 @@ def report_parts(results: Results) -> Iterator[Part]:
     yield Heading(2, "Results")
     yield Paragraph(" ".join(results.footnotes()))
     yield from solutions_section(results)
-    yield from operating_section(results)
-    for stat in stats_of(results):
-        if not stat.is_of_stops and results.total:
-            yield from _stat(results, stat)
-    yield from _zip_plots(results)
+    for sheet in main_sheets(results) if results.total else ():
+        yield from sheet_section(sheet)
+        if sheet.title == OPERATING_TITLE:
+            yield from power_curves(results)
+    yield from _densities(results)
     yield from _selections(results)
     if failures := results.failures().most_common():
         yield Heading(3, "Failures")
         rows = [[method, status, f"{total:,}"] for (method, status), total in failures]
-        yield Table("Failed replicates, by method and cause.", [["method", "status", "replicates"], *rows])
+        yield Table("Failed replicates, by method and cause.", [["Method", "Cause", "Replicates"], *rows])
 
     yield Heading(2, "Reproducing this study")
     versions = {**manifest.versions, **manifest.numerics}
@@ -62,81 +59,46 @@ def _methods(results: Results) -> Iterator[Part]:
     yield from methods_section(replace(study, scenarios=solved), results)
 
 
-def _stat(results: Results, stat: Stat) -> Iterator[Part]:
-    overview = Overview(results, stat)
-    rows = overview.rows[:_MOST_ROWS]
-    yield Heading(3, stat.title)
-    if len(rows) == 1 and (verdict := overview.verdict(rows[0])):
-        yield Paragraph(verdict)
-    caption = f"{stat.title}, ± {overview.error_name}."
-    if any(column in overview.published for column in overview.columns) and results.manifest.published:
-        caption += f" Published values: {results.manifest.published['source']}."
-    if len(overview.rows) > len(rows):
-        caption += f" These are the first {len(rows)} scenarios; summary.csv has all."
-    methods, pairs = ([s for s in overview.columns if bool(s.versus) == paired] for paired in (False, True))
-    for columns, suffix in ((methods, ""), (pairs, " Paired comparisons.")):
-        for start in range(0, len(columns), _MOST_COLUMNS):
-            yield Table(caption + suffix, overview.table(rows, columns[start : start + _MOST_COLUMNS]))
-    if notes := overview.notes(rows):
-        yield Paragraph(" ".join(notes))
-    if results.done and stat.is_plotted:
-        yield from _figures(overview)
-
-
-def _figures(overview: Overview) -> Iterator[Part]:
-    title, bars = overview.stat.title, f"Bars are ± 1.96 {overview.error_name}."
-    if solve := overview.results.manifest.solve:
-        bars += f" Each scenario is at its own solved {solve.setting}."
-    if not overview.factors:
-        yield Figure(
-            f"{title}, by method. {bars}", figures.panels([plots.by_method(overview, overview.rows[0])], title)
-        )
-        return
-    sizes = [len({row.levels[index] for row in overview.rows}) for index in range(len(overview.factors))]
-    along = sizes.index(max(sizes))
-    starts = [row for row in overview.rows if row.levels[along] == overview.rows[0].levels[along]]
-    factor, averaged, shown = overview.factors[along], "", overview
-    if len(starts) > _MOST_PANELS and overview.mixes_horizons(*overview.rows):
-        starts, averaged = starts[:_MOST_PANELS], ", for the first scenarios"
-    elif len(starts) > _MOST_PANELS:
-        others = [other for other in overview.factors if other != factor]
-        shown, averaged = (
-            Overview(overview.results, overview.stat, others),
-            f", averaged over {text.listing(others)}",
-        )
-        starts = shown.rows[:1]
-    drawn = [plots.by_factor(shown, factor, row) for row in starts]
-    yield Figure(f"{title}, by {factor}{averaged}. {bars}", figures.panels(drawn, title))
-    if len(overview.factors) > 1 and not overview.mixes_horizons(*overview.rows):
-        caption = f"{title} in every scenario: a nested-loop plot. The staircases below show each factor's level."
-        yield Figure(caption, figures.nested_loop(overview))
-
-
-def _zip_plots(results: Results) -> Iterator[Part]:
+def _densities(results: Results) -> Iterator[Part]:
     for term in results.manifest.estimands:
-        drawn, across = list[plots.Plot](), 1
-        for scenario in results.scenarios:
-            row = [plot for method in results.manifest.methods if (plot := plots.zip_plot(scenario, method, term, 300))]
-            if drawn and len(drawn) + len(row) > _MOST_PANELS:
-                break
-            for plot in row:
-                plot.title = f"{name_of(scenario)}\n{plot.title}".strip()
-            drawn, across = drawn + row, max(across, len(row))
+        drawn = [plot for each in results.scenarios[:MOST_PANELS] if (plot := plots.estimate_densities(each, term))]
         if drawn:
-            yield Heading(3, f"Confidence intervals for {term}")
-            caption = "Zip plots of the first scenarios. At 95% coverage, only intervals above the dashed line miss."
-            yield Figure(caption, figures.zip_plots(drawn, 4 if across % 2 == 0 else 3))
+            yield Heading(3, f"Estimates and intervals for {term}")
+            caption = f"The density of each method's estimates{_of_the_first(results, len(drawn))}."
+            yield Figure(f"{caption} The dashed upright line is the true value.", figures.panels(drawn, "Density"))
+        yield from _zip_plots(results, term)
+
+
+def _of_the_first(results: Results, shown: int) -> str:
+    return f", in the first {text.count(shown, 'scenario')}" if shown < len(results.scenarios) else ""
+
+
+def _zip_plots(results: Results, term: str) -> Iterator[Part]:
+    drawn, across, shown = list[plots.Plot](), 1, 0
+    for scenario in results.scenarios:
+        row = [plot for method in results.manifest.methods if (plot := plots.zip_plot(scenario, method, term, 300))]
+        if drawn and len(drawn) + len(row) > MOST_PANELS:
+            break
+        for plot in row:
+            plot.title = f"{title_of(scenario)}\n{plot.title}".replace(", ", "\n").strip()
+        drawn, across, shown = drawn + row, max(across, len(row)), shown + 1
+    if drawn:
+        caption = (
+            f"Zip plots of the 95% intervals{_of_the_first(results, shown)}. Those in orange miss the true value, "
+            "which is the upright line. At 95% coverage, only those above the dashed line miss."
+        )
+        yield Figure(caption, figures.zip_plots(drawn, 4 if across % 2 == 0 else 3))
 
 
 def _selections(results: Results) -> Iterator[Part]:
     drawn = {
-        f"{name_of(scenario)}\n{method}".strip(): terms
-        for scenario in results.scenarios[:_MOST_PANELS]
+        f"{title_of(scenario)}\n{method}".strip(): terms
+        for scenario in results.scenarios[:MOST_PANELS]
         for method, terms in most_selected(scenario, 10).items()
     }
     if drawn:
         yield Heading(3, "Selected covariates")
         yield Figure(
             "The covariates that are selected most often.",
-            figures.selection_bars(dict([*drawn.items()][:_MOST_PANELS])),
+            figures.selection_bars(dict([*drawn.items()][:MOST_PANELS])),
         )

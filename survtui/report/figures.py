@@ -7,9 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from survtui.present import plots
-from survtui.present.labels import level_text
-from survtui.present.overview import Overview
 from survtui.present.plots import Plot
 from survtui.results.summary import Summary
 
@@ -28,6 +25,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 _MARKERS = "os^DvP*X"
 DASHES = ("-", "--", "-.", ":")
 WIDTH = 7.0
+_MOST_TICKS = 12
 
 
 def _grid(panels: int, across: int, **sharing: Any) -> tuple[Figure, list[Any]]:
@@ -40,58 +38,68 @@ def _grid(panels: int, across: int, **sharing: Any) -> tuple[Figure, list[Any]]:
     return figure, axes[:panels]
 
 
-def _legend(figure: Figure, handles: list[Any], names: list[str]) -> None:
-    figure.legend(handles, names, loc="outside upper center", ncols=min(5, len(names)))
+def add_legend(figure: Figure, handles: list[Any], names: list[str]) -> None:
+    across = max(1, min(len(names), 110 // (8 + max(map(len, names), default=0))))
+    figure.legend(handles, names, loc="outside upper center", ncols=across)
 
 
-def panels(drawn: list[Plot], y_label: str) -> Figure:
-    figure, axes = _grid(len(drawn), 3, sharey="row")
-    for plot, axis in zip(drawn, axes):
-        series = [line for line in plot.lines if not line.is_guide]
-        for guide in [line for line in plot.lines if line.is_guide]:
+def add_references(axis: Any, plot: Plot) -> None:
+    for height in plot.references:
+        axis.axhline(height, color="0.45", lw=0.7, linestyle="--", zorder=0)
+    for guide in [line for line in plot.lines if line.is_guide]:
+        if len(set(guide.x)) == 1:
+            axis.axvline(guide.x[0], color="black", lw=0.6, linestyle="--")
+        else:
             axis.plot(guide.x, guide.y, color="black", lw=0.6, linestyle="--")
-        handles = [
-            axis.errorbar(
-                line.x,
+
+
+def panels(drawn: list[Plot], y_label: str = "") -> Figure:
+    """With `y_label` the panels share their scale. Otherwise each has its own, and a line keeps its look by name."""
+    figure, axes = _grid(len(drawn), 2 if len(drawn) == 4 else 3, sharey="row" if y_label else False)
+    names = dict.fromkeys(line.name for plot in drawn for line in plot.lines if not line.is_guide)
+    looks = dict(zip(names, zip(cycle(COLOURS), cycle(_MARKERS), cycle(DASHES))))
+    handles = {}
+    for plot, axis in zip(drawn, axes):
+        add_references(axis, plot)
+        series = [line for line in plot.lines if not line.is_guide]
+        for place, line in enumerate(series):
+            colour, marker, dash = looks[line.name]
+            handles[line.name] = axis.errorbar(
+                line.x + _dodge(plot) * (place - (len(series) - 1) / 2),
                 line.y,
                 line.error,
                 color=colour,
-                marker=marker,
+                marker=marker if line.error is not None else "",
                 linestyle=dash if line.is_joined else "none",
                 ms=3.5,
                 lw=1,
-                capsize=2,
+                capsize=1.5,
             )
-            for line, colour, marker, dash in zip(series, cycle(COLOURS), cycle(_MARKERS), cycle(DASHES))
-        ]
-        axis.set(title=plot.title.replace(", ", "\n"), xlabel=plot.x_label)
-        if 0 < len(plot.x_ticks) <= 10:
-            axis.set_xticks(list(plot.x_ticks), list(plot.x_ticks.values()))
-        axis.margins(x=0.08)
-    if drawn[0].x_label:
-        _legend(figure, handles, [line.name for line in drawn[0].lines if not line.is_guide])
-    figure.supylabel(y_label, fontsize=8.5)
+        axis.set(title=plot.title.replace(", ", "\n"), xlabel=plot.x_label, ylabel="" if y_label else plot.y_label)
+        _label_ticks(axis, plot, room=100 // min(3, len(drawn)))
+        axis.margins(x=0.08 if plot.x_label else 0.25)
+    if drawn[0].x_label and len(handles) > 1:
+        add_legend(figure, list(handles.values()), list(handles))
+    if y_label:
+        figure.supylabel(y_label, fontsize=8.5)
     return figure
 
 
-def nested_loop(overview: Overview) -> Figure:
-    """Every scenario along one axis, with the factors' levels as staircases underneath (Rücker and Schwarzer, 2014)."""
-    figure = Figure(figsize=(WIDTH, 3.4 + 0.45 * len(overview.factors)), layout="constrained")
-    top, bottom = figure.subplots(2, sharex=True, height_ratios=[3, 0.45 * len(overview.factors)])
-    lines, edges = plots.by_scenario(overview).lines, np.arange(len(overview.rows) + 1)
-    handles = [
-        top.stairs(line.y, edges, baseline=None, color=colour, linestyle=dash, lw=1.1)
-        for line, colour, dash in zip(lines, cycle(COLOURS), cycle(DASHES))
-    ]
-    for depth, factor in enumerate(overview.factors):
-        levels = list(dict.fromkeys(row.levels[depth] for row in overview.rows))
-        heights = np.array([levels.index(row.levels[depth]) for row in overview.rows]) / max(1, len(levels) - 1)
-        bottom.stairs(0.45 * heights - depth, edges, baseline=None, color="0.45", lw=0.8)
-        bottom.text(0, 0.55 - depth, f"{factor}: {', '.join(map(level_text, levels))}"[:110], fontsize=7.5)
-    top.set(ylabel=overview.stat.title, xticks=[])
-    bottom.set_axis_off()
-    _legend(figure, handles, [line.name for line in lines])
-    return figure
+def _dodge(plot: Plot) -> float:
+    """Methods that agree at a factor's levels would hide each other, so each is set a little to the side."""
+    if len(plot.x_ticks) < 2 or not plot.x_label:
+        return 0
+    levels = np.sort(list(plot.x_ticks))
+    return float(min(0.015 * np.ptp(levels), 0.5 * np.diff(levels).min() / len(plot.lines)))
+
+
+def _label_ticks(axis: Any, plot: Plot, room: int) -> None:
+    """`room` is the panel's width in characters."""
+    labels = list(plot.x_ticks.values())
+    if 0 < len(labels) <= _MOST_TICKS:
+        is_crowded = len(labels) * (1 + max(map(len, labels))) > room
+        slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+        axis.set_xticks(list(plot.x_ticks), labels, **slant)
 
 
 def zip_plots(drawn: list[Plot], across: int) -> Figure:
@@ -104,7 +112,7 @@ def zip_plots(drawn: list[Plot], across: int) -> Figure:
         axis.axhline(95, color="black", lw=0.6, linestyle="--")
         axis.set(title=plot.title, ylim=plot.y_range)
     figure.supxlabel(drawn[0].x_label, fontsize=8.5)
-    figure.supylabel("Centile of |estimate − truth| / se", fontsize=8.5)
+    figure.supylabel("Centile of the distance from the truth, in standard errors", fontsize=8.5)
     return figure
 
 

@@ -2,8 +2,9 @@
 
 import html
 import re
+import textwrap
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
 from survtui.text import printable
@@ -12,23 +13,57 @@ Place = Callable[[Figure], str]
 
 _CSS = """
 body { font: 16px/1.55 system-ui, sans-serif; color: #1c2430; background: #fff; }
-body { max-width: 56rem; margin: 2.5rem auto; padding: 0 1.2rem; }
+body { max-width: 62rem; margin: 2.5rem auto; padding: 0 1.2rem; counter-reset: table figure; }
 h1 { line-height: 1.2; } h2 { margin-top: 2.4rem; border-bottom: 1px solid #d5dae1; } h3 { margin: 1.8rem 0 .4rem; }
 figure { margin: 1.4rem 0; overflow-x: auto; } figcaption { color: #566070; font-size: .88rem; margin: .4rem 0; }
-img { width: 100%; height: auto; } li, p { overflow-wrap: anywhere; }
+figcaption::before { font-weight: 600; color: #1c2430; }
+figcaption:first-child { counter-increment: table; }
+figcaption:first-child::before { content: "Table " counter(table) ". "; }
+img + figcaption { counter-increment: figure; } img + figcaption::before { content: "Figure " counter(figure) ". "; }
+img { width: 100%; max-width: 54rem; height: auto; } li, p { overflow-wrap: anywhere; }
 table { border-collapse: collapse; font-size: .86rem; font-variant-numeric: tabular-nums; }
 table { border-block: 2px solid #1c2430; }
-th, td { padding: .15rem .6rem; text-align: left; white-space: nowrap; } th { border-bottom: 1px solid #1c2430; }
+th, td { padding: .15rem .6rem; text-align: left; } th { border-bottom: 1px solid #1c2430; vertical-align: bottom; }
+td { white-space: nowrap; } .wide small { display: block; line-height: 1; } .wide td { vertical-align: top; }
+td small { color: #566070; } small span { display: inline-block; min-width: .9em; margin-right: -.9em; }
+small span { text-align: left; }
 tbody tr:nth-child(even) { background: #f3f5f8; } pre { background: #f3f5f8; padding: .7rem 1rem; overflow-x: auto; }
 """
+_WIDEST_IN_HTML = 125  # characters, beyond which errors go below their figures
+_NUMBER = re.compile(r"[-−<±]?\d[\d,]*(\.\d+)?(e[-+]\d+)?%?( ±.*)?|–|")
+_WITH_ERROR = re.compile(r"(\S+) (±[\d.e+-]+)(\S*)(.*)")
+
+
+def _number_columns(rows: list[list[str]]) -> list[bool]:
+    """Those that are set flush right, which lines up their decimal points."""
+    return [all(map(_NUMBER.fullmatch, cells)) and any(cells) for _, *cells in zip(*rows)]
+
+
+def _html_cell(cell: str) -> str:
+    """An error is set smaller than its figure, and marks hang beyond it."""
+    escaped = html.escape(printable(cell))
+    if found := _WITH_ERROR.fullmatch(escaped):
+        value, error, marks, remark = found.groups()
+        return f"<td>{value} <small>{error}<span>{marks}</span></small>{remark}</td>"
+    return f"<td>{escaped}</td>"
+
+
+def _html_table(rows: list[list[str]]) -> str:
+    headings = "".join(f"<th>{html.escape(printable(heading))}</th>" for heading in rows[0])
+    body = "".join(f"<tr>{''.join(map(_html_cell, cells))}</tr>\n" for cells in rows[1:])
+    return f"<table><thead><tr>{headings}</tr>\n</thead><tbody>{body}</tbody></table>"
+
+
+def _flush_right_css(parts: list[Part]) -> str:
+    widest = max((len(part.rows[0]) for part in parts if isinstance(part, Table)), default=1)
+    return (
+        ", ".join(f".r{place} tr > :nth-child({place})" for place in range(1, widest + 1)) + " { text-align: right; }"
+    )
 
 
 def as_html(parts: list[Part], place: Place) -> str:
     def tag(name: str, content: str) -> str:
         return f"<{name}>{html.escape(printable(content))}</{name}>"
-
-    def row(cell_tag: str, cells: Iterable[str]) -> str:
-        return f"<tr>{''.join(tag(cell_tag, cell) for cell in cells)}</tr>\n"
 
     def render(part: Part) -> str:
         match part:
@@ -41,15 +76,17 @@ def as_html(parts: list[Part], place: Place) -> str:
             case Code(text):
                 return tag("pre", text)
             case Table(caption, rows):
-                body = "".join(row("td", cells) for cells in rows[1:])
-                table = f"<table><thead>{row('th', rows[0])}</thead><tbody>{body}</tbody></table>"
-                return f"<figure>{tag('figcaption', caption)}{table}</figure>"
+                flush = " ".join(f"r{place}" for place, is_number in enumerate(_number_columns(rows), 1) if is_number)
+                if sum(max(map(len, cells), default=0) + 2 for _, *cells in zip(*rows)) > _WIDEST_IN_HTML:
+                    flush += " wide"
+                return f'<figure class="{flush}">{tag("figcaption", caption)}{_html_table(rows)}</figure>'
             case Figure(caption, _):
                 picture = f'<img alt="{html.escape(caption)}" src="{place(part)}">'
                 return f"<figure>{picture}{tag('figcaption', caption)}</figure>"
 
     title = tag("title", next(part.text for part in parts if isinstance(part, Heading)))
-    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">{title}<style>{_CSS}</style>'
+    style = f"<style>{_CSS}{_flush_right_css(parts)}</style>"
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">{title}{style}'
     body = "\n".join(map(render, parts))
     return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
 
@@ -76,7 +113,8 @@ def as_markdown(parts: list[Part], place: Place) -> str:
                 return "    " + printable(text).replace("\n", "\n    ")
             case Table(caption, rows):
                 lines = [f"| {' | '.join(map(_markdown_text, cells))} |" for cells in rows]
-                return "\n".join([block(caption), "", lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
+                rule = "".join("---:|" if is_number else "---|" for is_number in _number_columns(rows))
+                return "\n".join([block(caption), "", lines[0], f"|{rule}", *lines[1:]])
             case Figure(caption, _):
                 return f"![{_markdown_text(caption)}]({place(part)})\n\n{block(caption)}"
 
@@ -96,6 +134,8 @@ _LATEX_SIGNS = {
     '"': r"\textquotedbl{}",
     "`": r"\textasciigrave{}",
     "±": r"$\pm$",
+    "†": r"\dag{}",
+    "…": r"\ldots{}",
     "×": r"$\times$",
     "≤": r"$\leq$",
     "≥": r"$\geq$",
@@ -109,6 +149,7 @@ _LATEX_SIGNS = {
     "“": "``",
     "”": "''",
 }
+_WIDEST_IN_SCRIPT = 135  # characters
 _LATEX_START = r"""\documentclass[a4paper]{article}
 \usepackage[T1]{fontenc}
 \usepackage{lmodern,booktabs,longtable,graphicx,float}
@@ -138,11 +179,29 @@ def _latex_text(text: str) -> str:
     return "".join(map(_latex_character, " ".join(printable(text).split())))
 
 
-def _latex_font_size(rows: list[list[str]]) -> str:
-    width = sum(max(map(len, column)) + 2 for column in zip(*rows))
+def _latex_cell(lines: list[str]) -> str:
+    stacked = r"\\".join(map(_latex_text, lines))
+    return f"\\begin{{tabular}}[t]{{@{{}}r@{{}}}}{stacked}\\end{{tabular}}" if len(lines) > 1 else stacked
+
+
+def _width(rows: list[list[list[str]]]) -> int:
+    return sum(max(len(line) for cell in column for line in cell) + 2 for column in zip(*rows))
+
+
+def _in_two_lines(rows: list[list[str]]) -> list[list[list[str]]]:
+    """Each cell as its lines. In a table that is too wide for the page, headings wrap and errors go below."""
+    whole = [[[cell] for cell in cells] for cells in rows]
+    if _width(whole) < _WIDEST_IN_SCRIPT:
+        return whole
+    headings = [textwrap.wrap(heading, 11, break_long_words=False) or [""] for heading in rows[0]]
+    return [headings, *([re.split(" (?=±)", cell) for cell in cells] for cells in rows[1:])]
+
+
+def _latex_font_size(rows: list[list[list[str]]]) -> str:
+    width = _width(rows)
     if width < 100:
         return "small"
-    if width < 135:
+    if width < _WIDEST_IN_SCRIPT:
         return "scriptsize"
     return "tiny"
 
@@ -163,8 +222,10 @@ def as_latex(parts: list[Part], place: Place) -> str:
             case Code(text):
                 return f"\\texttt{{{_latex_text(text)}}}"
             case Table(caption, rows):
-                head, *body = (" & ".join(map(_latex_text, cells)) + " \\\\" for cells in rows)
-                start = f"{{\\{_latex_font_size(rows)}\\begin{{longtable}}{{{'l' * len(rows[0])}}}"
+                stacks = _in_two_lines(rows)
+                head, *body = (" & ".join(map(_latex_cell, cells)) + " \\\\" for cells in stacks)
+                sides = "".join("r" if is_number else "l" for is_number in _number_columns(rows))
+                start = f"{{\\{_latex_font_size(stacks)}\\begin{{longtable}}{{{sides}}}"
                 rule = f"\\toprule {head} \\midrule"
                 title = f"\\caption{{{_latex_text(caption)}}} \\\\ {rule} \\endfirsthead {rule} \\endhead"
                 return "\n".join([start, title, *body, "\\bottomrule\\end{longtable}}"])

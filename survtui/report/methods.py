@@ -1,35 +1,47 @@
 """The methods section, in the order that Morris, White and Crowther (2019) recommend."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from survtui import text
 from survtui.engine import provenance
 from survtui.evaluate.measures import MEASURES
+from survtui.present.factor_words import factor_in_sentence, factor_title
 from survtui.present.labels import level_text
+from survtui.present.method_words import method_in_words, value_text
 from survtui.report.document import Bullets, Heading, Paragraph, Part
+from survtui.report.mechanism import either, simulated_data
 from survtui.report.solutions import search_section
 from survtui.report.trial import design_section
 from survtui.results.run import Results
-from survtui.study.catalog import METRICS, Output
+from survtui.study.catalog import METRICS, MODELS, Output
 from survtui.study.factors import Key
-from survtui.study.laws import Groups
 from survtui.study.loading import Study
-from survtui.study.scenario import Cause, Scenario
-from survtui.study.settings import Table
-from survtui.study.steps import Steps
+from survtui.study.scenario import ResolvedMethod, Scenario
 
-_EFFECTS = {
-    "ph": "multiplies the hazard by exp(risk)",
-    "aft": "multiplies the event time by exp(-risk)",
-    "subdistribution": "multiplies the subdistribution hazard by exp(risk)",
+_BY_LIKELIHOOD = "It is fitted by maximum likelihood."
+_AFT = "It is an accelerated failure time model, fitted by maximum likelihood."
+_BEYOND_THE_NAME = {
+    "weibull": _BY_LIKELIHOOD,
+    "exponential": _BY_LIKELIHOOD,
+    "lognormal": _AFT,
+    "loglogistic": _AFT,
+    "gamma": _AFT,
+    "spline": "Its hazards are proportional, and its log cumulative hazard is a spline in log time.",
+    "ann": "It has one logistic hidden layer, is fitted to the observed times, and ignores censoring.",
+    "deepsurv": "It has one tanh hidden layer, and is fitted by the Cox partial likelihood.",
+    "forest": "Its trees split by the log-rank statistic.",
+    "maxcombo": "It takes the most extreme of these tests, with a p-value that allows for the choice.",
+    "truth": "No method can be expected to predict better.",
+    "cox_draw": "The time is Weibull. This reproduces the tables of Mokarram et al. (2017).",
 }
 
 
 def methods_section(study: Study, results: Results) -> Iterator[Part]:
     first = study.scenarios[0]
+    ran = [each for each, own in zip(study.scenarios, results.scenarios) if own.solved_value is not None]
+    scenarios = ran or study.scenarios  # one without a solution has only a stand-in for the setting
     varied = {key for factor in study.factors for key in factor.varied_keys()}
-    solved_values = {scenario.solved_value for scenario in results.scenarios}
-    if study.solve and (len(solved_values) > 1 or None in solved_values):
+    if study.solve:
         varied.add(study.solve.key)
     yield Heading(2, "Methods")
     yield Heading(3, "Aims")
@@ -38,16 +50,13 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
     yield Heading(3, "Data-generating mechanism")
     is_read_alike = provenance.is_this_revision(results.manifest.numerics)
     if first.time:
-        yield from _simulated(first, varied, _source(first, is_read_alike))
+        yield from simulated_data(scenarios, _source(first, is_read_alike))
     else:
         yield from _resampled(first, varied, is_read_alike)
-    counts = sorted({scenario.count for scenario in results.scenarios})
-    each = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
-    stopping = f" A scenario stopped once its Monte Carlo error was at most {first.evaluate.precision}."
-    design = f"{text.count(len(study.scenarios), 'scenario')}, with {each} replicates each, from the seed {study.seed}"
-    yield Paragraph(f"The study has {design}.{stopping if first.evaluate.precision else ''}")
+    if study.solve and not ran:
+        yield Paragraph(f"No solution is known, so {factor_in_sentence(study.solve.setting)} above is only a stand-in.")
+    yield Paragraph(" ".join(_extent(study, results)))
     if study.factors:
-        yield Paragraph("The scenarios are all combinations of these factors.")
         yield Bullets(_factors(study))
 
     yield from search_section(results)
@@ -67,62 +76,72 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
         yield Paragraph(f"The metrics assess {', and '.join(targets)}.")
 
     yield Heading(3, "Methods of analysis")
-    methods = {method.label: method for scenario in reversed(study.scenarios) for method in scenario.methods}
-    yield Bullets(
-        [
-            f"{label}: {'It varies by scenario.' if ('methods', label, 'model') in varied else method.model.help} "
-            f"({_settings(method.settings, ('methods', label), varied)}){_steps(method.steps)}"
-            for label, method in methods.items()
-        ]
-    )
+    uses: dict[str, list[ResolvedMethod]] = {}
+    for method in (method for scenario in scenarios for method in scenario.methods):
+        uses.setdefault(method.label, []).append(method)
+    yield Bullets([f"{label}: {_method(methods, bool(first.causes))}" for label, methods in uses.items()])
     yield Heading(3, "Performance measures")
-    yield from _performance(first)
+    yield from _performance(first, either(each.evaluate.horizon for each in scenarios))
 
 
-def _steps(steps: Steps) -> str:
-    sentences = []
-    if steps.cause:
-        sentences.append(f"The event is the competing cause {steps.cause}.")
-    if steps.where:
-        sentences.append(f"It uses the rows where {steps.where}.")
-    if not steps.entry:
-        sentences.append("It ignores the entry times.")
-    if steps.strata:
-        sentences.append(f"It is stratified by {text.listing(steps.strata)}.")
-    if steps.weights:
-        sentences.append(f"Rows are weighted by {steps.weights}.")
+def _extent(study: Study, results: Results) -> Iterator[str]:
+    counts = sorted({scenario.count for scenario in results.scenarios})
+    replicates = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
+    extent = f"{replicates} replicates"
+    if study.factors:
+        extent = f"{text.count(len(study.scenarios), 'scenario')}, with {extent} each"
+    yield f"The study has {extent}, from the seed {study.seed}."
+    if precision := study.scenarios[0].evaluate.precision:
+        yield f"A scenario stopped once its Monte Carlo error was at most {precision}."
+    if len(study.factors) > 1:
+        yield "The scenarios are all combinations of these factors."
+    elif study.factors:
+        yield "The scenarios are the levels of one factor."
+
+
+def _method(uses: Sequence[ResolvedMethod], has_competing_causes: bool) -> str:
+    """`uses` are one method in every scenario. A setting is given with all the values that it takes."""
+    by_model: dict[str, list[ResolvedMethod]] = {}
+    for method in dict.fromkeys(uses):
+        by_model.setdefault(method.settings.model, []).append(method)
+    descriptions = []
+    for methods in by_model.values():
+        tables = [{**dict(method.steps), **dict(method.settings)} for method in methods]
+        merged = dict(tables[0])
+        for key in merged:
+            values = [table.get(key) for table in tables]
+            if any(value != values[0] for value in values):
+                merged[key] = either(values)
+        first = methods[0]
+        if not merged.get("terms") and first.model.uses_covariates and not first.model.needs_truth:
+            is_same = all(method.term_names == first.term_names for method in methods)
+            merged["terms"] = list(first.term_names) if is_same else ["the observed covariates"]
+        descriptions.append(" ".join([f"{method_in_words(merged)}.", *_remarks_on(first, has_competing_causes)]))
+    return " In other scenarios: ".join(descriptions)
+
+
+def _remarks_on(method: ResolvedMethod, has_competing_causes: bool) -> Iterator[str]:
+    steps = method.steps
+    model = method.settings.model
+    if model not in MODELS:
+        yield method.model.help
+    elif model in _BEYOND_THE_NAME:
+        yield _BEYOND_THE_NAME[model]
+    if has_competing_causes and model in ("kaplan_meier", "cox"):
+        yield "Competing events count as censoring."
     if steps.propensity:
-        terms = text.listing(map(str, steps.propensity.get("terms", ["the other covariates"])))
-        sentences.append(
-            f"Rows have stabilised inverse probability weights from a logistic regression of {steps.propensity['of']} "
-            f"on {terms}, which are treated as known."
-        )
-    if steps.cluster:
-        sentences.append(f"Standard errors are robust to clustering by {steps.cluster}.")
-    elif steps.weights or steps.propensity:
-        sentences.append("Standard errors are robust.")
-    return "".join(f" {sentence}" for sentence in sentences)
+        yield "The weights are stabilised, come from a logistic regression, and are treated as known."
+    if (steps.weights or steps.propensity) and not steps.cluster:
+        yield "Standard errors are robust."
+    for estimand, term in (method.settings.estimate or {}).items():
+        yield f"Its estimate for {term} is scored on the estimand “{estimand}”."
 
 
 def _estimand(results: Results, name: str) -> str:
     values = [text.number(scenario.true_value(name)) for scenario in results.scenarios]
     origin = "as typed" if name in results.manifest.scenarios[0].true else "worked out from the mechanism"
-    true = values[0] if len(set(values)) == 1 else "in the tables, for each scenario"
+    true = either(values) if len(set(values)) <= 4 else "in the tables, for each scenario"
     return f"{name}: {results.manifest.estimands[name].meaning}. Its true value, {origin}, is {true}."
-
-
-def _settings(table: Table, where: Key, varied: set[Key], *left_out: str) -> str:
-    shown = []
-    for name, value in table:
-        if name in left_out or value is False:
-            continue
-        if (*where, name) in varied:
-            shown.append(f"{name} varies")
-        elif value not in (None, [], "0") and (
-            value != 0 or name in ("mean", "low", "meanlog", *table.model_fields_set)
-        ):
-            shown.append(f"{name} = {', '.join(map(level_text, value if isinstance(value, list) else [value]))}")
-    return "; ".join(shown)
 
 
 def _source(scenario: Scenario, is_read_alike: bool) -> str:
@@ -132,60 +151,6 @@ def _source(scenario: Scenario, is_read_alike: bool) -> str:
         return "the complete rows of a data file"
     covariates = text.listing([name for name in cohort.variables if name not in cohort.hidden], 40)
     return f"{len(cohort.row_numbers):,} complete rows of a data file, with the covariates {covariates}"
-
-
-def _simulated(scenario: Scenario, varied: set[Key], source: str) -> Iterator[Part]:
-    censoring = scenario.censoring
-    size = "varies in size" if ("data", "n") in varied else f"has {scenario.rows:,} rows"
-    share = "a varying share" if ("data", "test") in varied else f"{scenario.test_rows / scenario.rows:.0%}"
-    held_out = (
-        f", and {share} of its rows are held out for testing"
-        if scenario.test_rows or ("data", "test") in varied
-        else ""
-    )
-    if scenario.further_rows and ("data", "test") not in varied:
-        held_out = f", and {scenario.further_rows:,} further rows are drawn for testing"
-    yield Paragraph(f"Each data set {size}{held_out}.")
-    if scenario.test_rows and scenario.estimands:
-        yield Paragraph("Estimates and tests use all the rows. Only predictions use the split.")
-    items = [f"Covariates are drawn with replacement from {source}."] if scenario.cohort else []
-    for block in scenario.blocks:
-        names = block.names[0] if len(block.names) == 1 else f"{block.names[0]} to {block.names[-1]}"
-        items.append(f"{names}: {_settings(block.settings, ('covariates', block.key), varied, 'count')}.")
-        if block.is_changing:
-            items[-1] += " It changes with the time t."
-        if isinstance(block.settings, Groups):
-            items[-1] += " A covariate that is drawn per group has one value for all its rows."
-    items += _events(scenario, varied)
-    if fixed := [
-        f"{name} = {value:g}" for name, value in scenario.parameters.items() if ("parameters", name) not in varied
-    ]:
-        items.append(f"Parameters: {'; '.join(fixed)}.")
-    solved = " The censoring time is solved to give that expected fraction." if censoring.fraction is not None else ""
-    items.append(f"Censoring: {_settings(censoring, ('censoring',), varied) or 'none'}.{solved}")
-    yield Bullets(items)
-
-
-def _cause(cause: Cause, where: Key, title: str, varied: set[Key]) -> list[str]:
-    time = cause.settings
-    formula = "" if (*where, "law") in varied else f" {type(time).__doc__}"
-    effect = "acts in a way that varies" if (*where, "effect") in varied else _EFFECTS[time.effect]
-    risk = "varies by scenario" if (*where, "risk") in varied else f"is {time.risk}"
-    return [f"{title}: {_settings(time, where, varied, 'risk', 'effect')}.{formula}", f"The risk {risk}. It {effect}."]
-
-
-def _events(scenario: Scenario, varied: set[Key]) -> Iterator[str]:
-    main = scenario.simulated_causes[0]
-    yield from _cause(main, ("time",), "Event times", varied)
-    for name, cause in zip(scenario.causes, scenario.competing):
-        yield " ".join(_cause(cause, ("competing", name), f"Competing cause {name}", varied))
-    if main.settings.effect == "subdistribution":
-        yield "Whoever does not have the main cause has the earliest competing one."
-    elif scenario.competing:
-        yield "These hazards are cause-specific, and the earliest cause happens."
-    if scenario.entry or ("data", "entry") in varied:
-        entry = "a time that varies by scenario" if ("data", "entry") in varied else scenario.entry_text
-        yield f"Delayed entry: at {entry}. People who leave before then are never seen, and are not among the rows."
 
 
 def _resampled(scenario: Scenario, varied: set[Key], is_read_alike: bool) -> Iterator[Part]:
@@ -215,23 +180,24 @@ def _factors(study: Study) -> list[str]:
     items = []
     for factor in study.factors:
         if not factor.labelled:
-            items.append(f"{factor.name}: {', '.join(map(level_text, factor.levels))}")
+            items.append(f"{factor_title(factor.name)}: {text.joined([*map(level_text, factor.levels)], 100)}.")
             continue
         for level, change in zip(factor.levels, factor.changes):
-            settings = "; ".join(f"{'.'.join(key)} = {value}" for key, value in change.items())
-            items.append(f"{factor.name} = {level}: {settings or 'the settings above'}")
+            settings = [f"{factor_in_sentence('.'.join(key))} is {value_text(value)}" for key, value in change.items()]
+            items.append(f"{factor.name}, level {level}: {'; '.join(settings) or 'the settings above'}.")
     return items
 
 
-def _performance(scenario: Scenario) -> Iterator[Part]:
+def _performance(scenario: Scenario, horizons: str) -> Iterator[Part]:
     items = [f"{METRICS[name].title}: {METRICS[name].help}" for name in scenario.evaluate.metrics]
     if "auc_median" in scenario.evaluate.metrics and scenario.evaluate.compare:
         items.append("DeLong's paired test of two ROC areas: its mean p-value, and how often p < 0.05.")
-    if any(METRICS[name].timed for name in scenario.evaluate.metrics) and scenario.evaluate.horizon is None:
-        items.append("The horizon is each scenario's median time of the events that are observed.")
+    if any(METRICS[name].timed for name in scenario.evaluate.metrics):
+        median = "each scenario's median time of the events that are observed"
+        items.append(f"The horizon is {f'time {horizons}' if horizons else median}.")
     if scenario.evaluate.estimate:
         titles = [measure.title for measure in MEASURES.values() if not measure.paired and not measure.of_stops]
-        items.append(f"For each estimand: {'; '.join(titles)}.")
+        items.append(f"For each estimand: {'; '.join(title[0].lower() + title[1:] for title in titles)}.")
     if scenario.trial:
         items.append(
             "For each test: its power, the share of trials that stop at each look, and their duration and size."

@@ -1,15 +1,17 @@
-"""What a report says of a trial: its design, and its operating characteristics."""
+"""What a report says of a trial: its design, and its power by each look."""
 
 from collections.abc import Iterator
 
 from survtui import text
-from survtui.core.columns import Kind
 from survtui.engine.preview import scenario_facts
-from survtui.present import design, operating, plots
-from survtui.present.labels import name_of
+from survtui.present import design, plots
+from survtui.present.labels import scenario_title
+from survtui.present.sheet import Entry, factor_fields
 from survtui.report import figures
 from survtui.report.document import Figure, Heading, Paragraph, Part, Table
+from survtui.report.results import references_in
 from survtui.results.run import Results
+from survtui.results.scenario_groups import ScenarioGroup
 from survtui.study.loading import Study
 from survtui.study.scenario import Scenario
 from survtui.study.trial import Trial
@@ -30,15 +32,32 @@ def design_section(study: Study, results: Results) -> Iterator[Part]:
     if not trials:
         return
     yield Heading(3, "Trial design")
-    said = None
-    for scenario in trials[:_MOST_SCENARIOS]:
-        name, words = name_of(results.scenarios[scenario.number - 1]), _in_words(scenario)
-        if words != said:
-            yield Paragraph(words if said is None else f"With {name}: {words}")
-            said = words
-        looks = design.looks_table(scenario_facts(study, scenario.number).looks, scenario.evaluate.side)
-        yield Table(f"Analyses, with {name}." if name else "Analyses.", looks)
+    shown = trials[:_MOST_SCENARIOS]
+    yield from map(Paragraph, _designs(shown, results))
+    factors = factor_fields(results.manifest.factors, [scenario.levels for scenario in shown])
+    tables = []
+    for scenario in shown:
+        headings, *looks = design.looks_table(scenario_facts(study, scenario.number).looks, scenario.evaluate.side)
+        entry = Entry(ScenarioGroup(scenario.levels, []))
+        levels = {field.title: field.show(entry).value for field in factors}
+        tables += [levels | dict(zip(map(str.capitalize, headings), look)) for look in looks]
+    columns = list(dict.fromkeys(heading for look in tables for heading in look))
+    yield Table("The planned analyses.", [columns, *([look.get(name, "–") for name in columns] for look in tables)])
     yield Paragraph(design.NOTE + _only_the_first(len(trials)))
+
+
+def _designs(scenarios: list[Scenario], results: Results) -> Iterator[str]:
+    """What all the scenarios share, and then what each has of its own."""
+    sentences = list(map(_in_words, scenarios))
+    shared = [sentence for sentence in sentences[0] if all(sentence in own for own in sentences)]
+    if shared:
+        yield " ".join(shared)
+    names: dict[str, list[str]] = {}
+    for scenario, own in zip(scenarios, sentences):
+        if rest := " ".join(sentence for sentence in own if sentence not in shared):
+            names.setdefault(rest, []).append(scenario_title(results.manifest.factors, scenario.levels))
+    for rest, titles in names.items():
+        yield f"{rest[:-1]} ({'; '.join(titles)})."
 
 
 def _only_the_first(scenarios: int) -> str:
@@ -47,7 +66,7 @@ def _only_the_first(scenarios: int) -> str:
     return f" These are the first {_MOST_SCENARIOS} of {scenarios:,} scenarios."
 
 
-def _in_words(scenario: Scenario) -> str:
+def _in_words(scenario: Scenario) -> list[str]:
     trial, evaluate = scenario.trial, scenario.evaluate
     assert trial
     ends = []
@@ -58,17 +77,17 @@ def _in_words(scenario: Scenario) -> str:
     final = ends[0] if len(ends) == 1 else f"{' or '.join(ends)}, whichever comes first"
     sentences = [f"{scenario.rows:,} people enter {_accrual(trial)}.", f"The final analysis is {final}."]
     if trial.looks:
-        sentences.append(f"Interim looks are at {text.listing(trial.interim_events(), 20)} events.")
+        sentences.append(f"Interim looks are at {text.joined(trial.interim_events(), 20)} events.")
     if trial.bounds:
         sentences.append(f"Tests are {_SIDES[evaluate.side]} against the given bounds.")
     else:
         sentences.append(f"Tests are {_SIDES[evaluate.side]} at the level {evaluate.alpha:g}.")
     if trial.looks and not trial.bounds:
-        gamma = "" if trial.gamma is None else f", with gamma = {trial.gamma:g}"
+        gamma = "" if trial.gamma is None else f", with parameter {trial.gamma:g}"
         sentences.append(f"That is spent by the share of events, following {_SPENDING[trial.spending]}{gamma}.")
     if trial.futility:
         sentences.append("Stopping for futility is obeyed, and is non-binding: the bounds ignore it.")
-    return " ".join(sentences)
+    return sentences
 
 
 def _accrual(trial: Trial) -> str:
@@ -82,16 +101,9 @@ def _accrual(trial: Trial) -> str:
     return f"up to time {trial.accrual:g}, at relative rates of {rates} that change at time {breaks}"
 
 
-def operating_section(results: Results) -> Iterator[Part]:
-    trials = [scenario for scenario in results.scenarios if scenario.layout.of_kind(Kind.STOP) and scenario.count]
-    if not trials:
-        return
-    yield Heading(3, operating.TITLE)
-    for scenario in trials[:_MOST_SCENARIOS]:
-        name = name_of(scenario)
-        yield Table(f"With {name}." if name else f"{operating.TITLE}.", operating.operating_table(scenario))
-    yield Paragraph(operating.NOTE + _only_the_first(len(trials)))
-    curves = [plots.power_by_look(scenario) for scenario in trials[:_MOST_SCENARIOS] if scenario.info.analyses > 1]
-    if curves:
+def power_curves(results: Results) -> Iterator[Part]:
+    trials = [scenario for scenario in results.scenarios if scenario.info.analyses > 1 and scenario.count]
+    if curves := list(map(plots.power_by_look, trials[:_MOST_SCENARIOS])):
         caption = "The power curve: the share of trials that have rejected by each look. Bars are ± 1.96 MCSE."
+        caption += references_in(curves) + _only_the_first(len(trials))
         yield Figure(caption, figures.panels(curves, "Cumulative power"))

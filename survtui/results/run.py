@@ -161,15 +161,13 @@ class Results:
         causes = self.failures().most_common()
         return listing(f"{method} {total:,} ({status})" for (method, status), total in causes) or "none"
 
-    def footnotes(self) -> list[str]:
-        """What a reader of any table of this run needs to know."""
+    def footnotes(self, marks: Iterable[str] = ()) -> list[str]:
+        """What a reader of any table of this run needs to know. `marks` are sentences on those in the tables."""
         error = "corrected resampled standard error" if self.resamples_real_data else "Monte Carlo standard error"
-        notes = [f"± is the {error}. * marks a method whose paired lead over every other is beyond its 95% interval."]
+        notes = [f"± is the {error}.", *marks]
         if self.ignoring_censoring:
             notes.append(f"Fitted to observed time, ignoring censoring: {self.ignoring_censoring}.")
-        failures = self.describe_failures()
-        counts = "" if failures == "none" else " !N beside a value counts the replicates left out of it."
-        return [*notes, f"Failed replicates: {failures}.{counts}"]
+        return [*notes, f"Failed replicates: {self.describe_failures()}."]
 
     def rerun_command(self, from_inside: bool = False) -> str:
         study = self.folder.study_file.name if from_inside else str(self.folder.study_file)

@@ -21,7 +21,7 @@ class ScenarioGroup:
     def __init__(self, levels: tuple[object, ...], scenarios: list[ScenarioResults]) -> None:
         self.levels, self.scenarios = levels, scenarios
         self._summaries: dict[Column, Summary | None] = {}
-        self._rankings: dict[tuple[Column, ...], Ranking | None] = {}
+        self._rankings: dict[tuple[tuple[Column, ...], float], Ranking | None] = {}
         self._known_at = -1
 
     @property
@@ -74,12 +74,12 @@ class ScenarioGroup:
 
     def ranking(self, rivals: tuple[Column, ...], ideal: float) -> Ranking | None:
         self._forget_if_stale()
-        if rivals not in self._rankings:
+        if (rivals, ideal) not in self._rankings:
             scores = {column.method: [each.folds for each in self.outcomes(column)] for column in rivals}
             scores = {method: folds for method, folds in scores.items() if folds}
             ratios = [each.info.test_ratio for each in self.scenarios if each.info.test_ratio is not None]
-            self._rankings[rivals] = Contest(scores, self._numbers(), ratios, ideal).ranking()
-        return self._rankings[rivals]
+            self._rankings[rivals, ideal] = Contest(scores, self._numbers(), ratios, ideal).ranking()
+        return self._rankings[rivals, ideal]
 
 
 def grouped(results: Results, averaged: Collection[str]) -> list[ScenarioGroup]:

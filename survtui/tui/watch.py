@@ -5,6 +5,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from survtui.present.glance import glances_of, opening_glance
+from survtui.present.legend import method_meanings
 from survtui.present.stats import Stat, stats_of
 from survtui.results.run import Results
 from survtui.results.solved_stat import solved_column
@@ -23,10 +25,14 @@ class Watch:
         self.results = Results(folder)
         self.failures = self.results.failures()
         self.stats = stats_of(self.results)
-        self.stat: Stat = self.stats[0]
+        solved = None
         if self.results.manifest.solve:
-            solved = solved_column(self.results.scenarios[0])
-            self.stat = next((stat for stat in self.stats if stat.covers(solved)), self.stat)
+            column = solved_column(self.results.scenarios[0])
+            solved = next((stat for stat in self.stats if stat.covers(column)), None)
+        self.glances = glances_of(self.stats)
+        self.glance = opening_glance(self.results, self.glances, solved)  # shown in place of `stat`, if there is one
+        self.stat: Stat = solved or (self.glance.stats if self.glance else self.stats)[0]
+        self.meanings = method_meanings(self.results)
         self.rates: deque[float] = deque(maxlen=200)
         self.is_starting = False  # a runner has been launched and has not shown itself yet
         self.wake = asyncio.Event()

@@ -6,12 +6,13 @@ from textual.widgets import Footer
 
 from survtui.errors import InputError
 from survtui.present.comparison import Comparison, SideBySide
+from survtui.present.factor_words import short_names
 from survtui.present.stats import Stat
 from survtui.tui.dialogs import Pick
 from survtui.tui.flow import flow
 from survtui.tui.screens.page import AppScreen
-from survtui.tui.screens.run_table import compact, short_names, with_room_for_sign
 from survtui.tui.widgets.grid import Grid
+from survtui.tui.widgets.sheet_grid import compact, with_room_for_sign
 from survtui.tui.widgets.tabs import Plain
 
 

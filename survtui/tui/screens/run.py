@@ -9,17 +9,22 @@ from textual.widget import Widget
 
 from survtui import text
 from survtui.errors import InputError
-from survtui.present import drawing, solutions
-from survtui.present.overview import Overview
+from survtui.present import drawing
+from survtui.present.sheet import Role
 from survtui.store.folder import FINISHED
 from survtui.tui.dialogs import Prompt
 from survtui.tui.flow import flow
+from survtui.tui.screens.result_panels import CHARTS, Sight
 from survtui.tui.screens.run_table import NO_RUN, RunTablePage
 from survtui.tui.watch import Watch
 from survtui.tui.widgets.chart import Chart
-from survtui.tui.widgets.grid import Grid
 from survtui.tui.widgets.lines import Lines
+from survtui.tui.widgets.remarks import Remarks
+from survtui.tui.widgets.sheet_grid import SheetGrid
+from survtui.tui.widgets.sparklines import Sparklines
 from survtui.tui.widgets.tabs import Plain
+
+_ROWS_BESIDE_SPARKLINES = 6
 
 
 class _Progress(Lines):
@@ -45,9 +50,12 @@ class _Progress(Lines):
         second = Text()
         if run.rates:
             rate = run.rates[-1]
-            sparks = drawing.sparkline(list(run.rates)[-max(8, width // 7) :], floor=0)
+            recent = list(run.rates)[-max(8, width // 7) :]
             second = Text.assemble(
-                ("replicates/s ", self.look("muted")), (sparks, self.look("accent")), f" {rate:,.{int(rate < 20)}f}   "
+                f"{rate:,.{int(rate < 20)}f} ",
+                ("replicates/s ", self.look("muted")),
+                (drawing.sparkline(recent, floor=0), self.look("accent")),
+                (f" 0 to {max(recent):,.{int(rate < 20)}f}   ", self.look("muted")),
             )
         causes = ", ".join(f"{method} {count:,} {cause}" for (method, cause), count in run.failures.most_common())
         failed = f"{run.failures.total():,} failed (f inspects): {causes}" if causes else "0 failed"
@@ -55,48 +63,14 @@ class _Progress(Lines):
         return [first, second]
 
 
-class _Sparklines(Lines):
-    page: "RunPage"
-
-    def make_lines(self, width: int, height: int) -> list[Text]:
-        overview, row = self.page.overview, self.page.row
-        if not overview or not row:
-            return []
-        columns = overview.columns[: max(0, height - 1)]
-        names = [Text(text.printable(overview.heading(column))) for column in columns]
-        figures = [self.page.figure(row, column) for column in columns]
-        name_width = min(width // 3, max([14, *(name.cell_len for name in names)]))
-        figure_width = max([16, *(figure.cell_len + 1 for figure in figures)])
-        room = max(12, width - name_width - figure_width - 5)
-        mean_width, spread_width = min(60, room * 3 // 5), min(30, room * 2 // 5)
-        count = text.count(row.count, "replicate")
-        lines = [
-            Text(
-                f"{count:{name_width + figure_width + 2}}{'running mean':{mean_width + 3}}spread", self.look("heading")
-            )
-        ]
-        for column, name, figure in zip(columns, names, figures):
-            name.truncate(name_width, overflow="ellipsis", pad=True)
-            figure.truncate(figure_width, pad=True)
-            line = Text.assemble(name, "  ", figure)
-            if outcomes := row.outcomes(column):
-                values = outcomes[0].values
-                sparks = (
-                    drawing.running_mean(values, mean_width).ljust(mean_width + 3),
-                    drawing.spread(values, spread_width),
-                )
-                line.append(sparks[0], self.look("accent")).append(sparks[1], self.look("muted"))
-            lines.append(line)
-        return lines
-
-
 class RunPage(RunTablePage):
     NAME = "Run"
     HELP = (
         "Each cell is a mean ± its standard error, and sharpens as replicates come in. * marks a method whose paired "
-        "lead over every other (the truth aside) is beyond its 95% interval. ! marks a cell with failed replicates. "
-        "The sparklines belong to the scenario under the cursor. A study that solves for a setting shows that "
-        "scenario's search in their place."
+        "lead over every other (the truth aside) is beyond its 95% interval, † a bias or a coverage that is clearly "
+        "off target, and ! a cell with failed replicates. The sparklines belong to the scenario under the cursor: the "
+        "running mean with its lowest and highest bar, and the spread from its least value to its greatest. A study "
+        "that solves for a setting shows that scenario's search in their place."
     )
     BINDINGS = [
         Binding("s", "stop", "Stop", tooltip="Stop the run, and keep what is done"),
@@ -110,30 +84,19 @@ class RunPage(RunTablePage):
             Plain(classes="error"),
             Plain(classes="title"),
         )
-        self.grid, self._sparklines, self._verdict = (
-            Grid(hint=NO_RUN, snug=True),
-            _Sparklines("sparklines"),
-            Plain(id="verdict"),
-        )
-        self._sparklines.page = self
-        self._search = Chart("search")
+        self.grid, self.remarks = SheetGrid("table", NO_RUN), Remarks()
+        self._sparklines, self._chart = Sparklines("sparklines"), Chart("search")
         self._abilities: tuple[bool, ...] = ()
-        yield from (
-            self._progress,
-            self._problem,
-            self._title,
-            self.grid,
-            self._sparklines,
-            self._search,
-            self._verdict,
-        )
+        yield from (self._progress, self._problem, self._title, self.grid, self._sparklines, self._chart, self.remarks)
 
     def update_view(self) -> None:
         run = self._progress.run = self.app.following
         self._progress.redraw()
         self._problem.display = bool(run and (run.status.error or run.status.notices or run.results.damaged))
-        self._search.display = bool(run and run.results.manifest.solve)
-        self._sparklines.display = bool(run) and not self._search.display
+        is_search = bool(run and run.results.manifest.solve)
+        self._chart.display = bool(run) and (is_search or self.is_tall)
+        self.grid.styles.height = "3fr"  # as much as the chart
+        self._sparklines.display = bool(run) and not is_search
         self.set_class(run is None, "empty")
         if (
             abilities := tuple(self.check_action(name, ()) for name in ("stop", "resume", "extend"))
@@ -141,25 +104,26 @@ class RunPage(RunTablePage):
             self._abilities = abilities
             self.refresh_bindings()
         if run is None:
-            self.overview, self.rows = None, []
             self.show_subject("")
-            self.grid.show_table([])
+            self.show_no_run()
             return
         self.show_subject(run.name)
         self._problem.say(" ".join([run.status.error, *(run.status.notices or run.results.notices())]).strip())
-        if not self.overview or self.overview.results is not run.results or self.overview.stat != run.stat:
-            self.overview = Overview(run.results, run.stat)
-            self.rows = self.overview.rows
-            self._sparklines.styles.height = len(self.overview.columns) + 1
+        sheet = self.choose_sheet(run)
         self._title.say(self.caption())
-        self.fill_grid(with_published=False)
+        self.show_rows([field for field in sheet.fields() if field.role is not Role.PUBLISHED], sheet.entries)
         self.on_grid_moved()
 
     def on_grid_moved(self) -> None:
-        self._sparklines.redraw()
-        if self._search.display and self.row:
-            self._search.show(solutions.search_curve(self.row.scenarios[0]))
-        self._verdict.say(self.remarks())
+        sheet, entry = self.sheet, self.grid.entry
+        if not sheet or not entry:
+            return
+        is_crowded = bool(entry.method) and not self.is_tall and len(sheet.entries) > _ROWS_BESIDE_SPARKLINES
+        self._sparklines.show(next(iter(sheet.plotted(entry)), None), entry.group, entry if is_crowded else None)
+        if self._chart.display:
+            drawn = CHARTS["Search" if sheet.lead.results.manifest.solve else "Plot"](Sight(sheet, entry, self.rows))
+            self._chart.show(*drawn.plots, narrowest=drawn.narrowest)
+        self.show_remarks(8 if self.is_tall else 5)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         run = self.app.following

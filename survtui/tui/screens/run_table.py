@@ -1,6 +1,7 @@
-"""What the Run and Results screens share: the table of one measure, and what can be done with a run."""
+"""What the Run and Results screens share: the table of results, and what can be done with a run."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,59 +9,39 @@ from rich.text import Text
 from textual.binding import Binding
 
 from survtui import text
-from survtui.core.columns import Column, Kind
 from survtui.errors import InputError
-from survtui.present import solutions
-from survtui.present.labels import level_text
-from survtui.present.overview import BEST_MARK, FAILED_MARK, Overview
+from survtui.present import legend, solutions
+from survtui.present.decimals import BEST_MARK, FAILED_MARK, OFF_MARK
+from survtui.present.glance import GlanceSheet
+from survtui.present.overview import Overview
+from survtui.present.sheet import Entry, Field, Role, Sheet, StatSheet, as_table, groups_of
 from survtui.report import places
 from survtui.results import csv_files
 from survtui.results.scenario_groups import ScenarioGroup
-from survtui.study.schema import SCENARIO_TABLES
 from survtui.tui.deferred import jobs
 from survtui.tui.dialogs import Pick, Read
 from survtui.tui.flow import flow
 from survtui.tui.run_actions import compare_run, name_run
 from survtui.tui.screens.inspect import InspectScreen
 from survtui.tui.screens.page import Page
-from survtui.tui.widgets.grid import Cell, Grid
+from survtui.tui.widgets.remarks import Remarks
+from survtui.tui.widgets.sheet_grid import WRONG_WAY_MARK, SheetGrid
 
 if TYPE_CHECKING:
     from survtui.tui.watch import Watch
 
 NO_RUN = "No run is open. Press 1 for Studies, and then Enter on a study to run it, or on a run to open it."
+_MARKS = {BEST_MARK: "best", OFF_MARK: "off target", FAILED_MARK: "failures", WRONG_WAY_MARK: "partly wrong way"}
+_NEAR = 12  # rows on either side of the cursor, whose marks are explained
 _IF_ALLOWED = "if the terminal allows it (OSC 52)."  # it never says whether it did
-
-
-def short_names(factors: list[str]) -> list[str]:
-    """Without their table's name, if that leaves them distinct."""
-    short = [
-        re.sub(rf"^({'|'.join(SCENARIO_TABLES)})_", "", name.replace("censoring_fraction", "cens.")) for name in factors
-    ]
-    return short if len(set(short)) == len(short) else factors
-
-
-def compact(figure: str) -> str:
-    return re.sub(r"(?<![\d.])0\.", ".", figure).replace("-", "−")
-
-
-def with_room_for_sign(figure: str) -> str:
-    if figure.startswith("−"):
-        return figure
-    return f" {figure}"
-
-
-def _has_sign(column: Column) -> bool:
-    if column.kind is Kind.MEASURE:
-        return column.stat in ("bias", "relerror", "relprec")
-    return column.kind is Kind.METRIC and bool(column.versus)
 
 
 class RunTablePage(Page):
     BINDINGS = [
         Binding("enter", "inspect", "Inspect", tooltip="Look inside this scenario's replicates"),
         Binding("f", "inspect_failed", "Failures", show=False, tooltip="Look inside the failed replicates"),
-        Binding("m", "measure", "Metric", tooltip="Choose the metric or measure"),
+        Binding("m", "measure", "Metric", tooltip="Choose the table, or one metric or measure"),
+        Binding("i", "explain", "Explain", show=False, tooltip="Explain this table's methods, headings and marks"),
         Binding("d", "compare", "Compare", tooltip="Show how this run and another differ"),
         Binding("n", "name", "Name", show=False, tooltip="Give this run a name"),
         Binding("e", "export", "Export", tooltip="Write the CSV files to a folder"),
@@ -68,9 +49,12 @@ class RunTablePage(Page):
         Binding("c", "copy", "Copy table", show=False, tooltip="Copy this table to the clipboard"),
         Binding("y", "command", "Shell command", show=False, tooltip="Show the command that reruns this study"),
     ]
-    grid: Grid
-    overview: Overview | None = None
-    rows: list[ScenarioGroup] = []
+    grid: SheetGrid
+    remarks: Remarks
+    sheet: Sheet | None = None
+    rows: list[ScenarioGroup] = []  # the scenarios in the table, in its order
+    _shown: Sheet | None = None
+    _sheet_is_of: object = None
 
     @property
     def run(self) -> "Watch":
@@ -79,72 +63,95 @@ class RunTablePage(Page):
         return self.app.following
 
     @property
+    def is_tall(self) -> bool:
+        return self.app.size.height >= self.VERTICAL_BREAKPOINTS[-1][0]
+
+    @property
+    def overview(self) -> Overview | None:
+        return self.sheet.lead if self.sheet else None
+
+    @property
     def row(self) -> ScenarioGroup | None:
-        return self.rows[min(self.grid.cursor, len(self.rows) - 1)] if self.rows else None
+        """The scenario under the cursor."""
+        return self.grid.entry.group if self.grid.entry else None
 
-    def figure(self, row: ScenarioGroup, column: Column) -> Text:
-        assert self.overview
-        if self.overview.mixes_horizons(row):
-            return Text("not averaged", self.grid.look("muted"))
-        figure = compact(self.overview.cell_text(row, column) + self.overview.wrong_way_text(row, column))
-        if _has_sign(column):
-            figure = with_room_for_sign(figure)
-        look = "bad" if FAILED_MARK in figure else "good" if BEST_MARK in figure else None
-        return Text.assemble((figure, self.grid.look(look) if look else ""))
+    def on_resize(self) -> None:
+        if self.sheet:
+            self.update_view()
 
-    def remarks(self) -> str:
-        """The verdict and the notes for the row under the cursor."""
-        if not self.overview or not self.row:
-            return ""
-        rows = [self.row]
-        if self.overview.mixes_horizons(*self.rows):  # the rows must not be read against each other
-            rows = self.rows
-        lines = [self.overview.verdict(self.row), " ".join(self.overview.notes(rows))]
-        if self.overview.results.manifest.solve and len(self.row.scenarios) == 1:
-            lines.insert(0, solutions.in_words(self.row.scenarios[0]))
-        return "\n".join(filter(None, lines))
+    def choose_sheet(self, run: "Watch", averaged: Sequence[str] = ()) -> Sheet:
+        wanted = run.results, run.glance or run.stat, list(averaged)
+        if self.sheet and wanted == self._sheet_is_of:
+            return self.sheet
+        self._sheet_is_of = wanted
+        if run.glance:
+            self.sheet = GlanceSheet(run.results, run.glance, averaged)
+        else:
+            self.sheet = StatSheet(Overview(run.results, run.stat, averaged))
+        return self.sheet
 
-    def _context_cells(self, row: ScenarioGroup) -> list[str]:
-        assert self.overview
-        if self.overview.stat.kind is Kind.MEASURE:  # a true value is written like the figures beside it
-            return [with_room_for_sign(compact(value)) for value in self.overview.context(row)]
-        return self.overview.context(row)
+    def show_rows(self, fields: list[Field], entries: list[Entry]) -> None:
+        """Another table of the same scenarios keeps the cursor on its scenario."""
+        assert self.sheet
+        before, error_name = self.grid.entry, self.sheet.lead.error_name
+        if before and entries and self.sheet is not self._shown:
+            places = (place for place, entry in enumerate(entries) if entry.group.scenarios == before.group.scenarios)
+            self.grid.cursor = next(places, 0)
+        self._shown, self.rows = self.sheet, groups_of(entries)
+        self.grid.show_sheet(fields, entries, error_name if isinstance(self.sheet, GlanceSheet) else "")
+
+    def show_no_run(self) -> None:
+        self.sheet, self.rows, self.grid.hint = None, [], NO_RUN
+        self.grid.show_sheet([], [])
+        self.remarks.say([], 0)
+
+    def _verdict_and_notes(self) -> tuple[str, str]:
+        """For the row under the cursor."""
+        sheet, entry = self.sheet, self.grid.entry
+        if not sheet or not entry:
+            return "", ""
+        verdict = sheet.verdict([entry.group], entry)
+        if sheet.lead.results.manifest.solve and len(entry.group.scenarios) == 1:
+            verdict = f"{solutions.in_words(entry.group.scenarios[0])} {verdict}".strip()
+        is_mixed = any(overview.mixes_horizons(*self.rows) for overview in sheet.plotted(entry))
+        return verdict, " ".join(sheet.notes(self.rows if is_mixed else [entry.group], entry))
+
+    def _key(self) -> Text:
+        """The marks near the cursor, and the methods, beginning with the one under the cursor."""
+        entry, key = self.grid.entry, Text(style=self.grid.look("muted"))
+        if not entry or not self.app.following:
+            return key
+        near = self.grid.entries[max(0, self.grid.cursor - _NEAR) : self.grid.cursor + _NEAR]
+        figures = [field for field in self.grid.fields if field.role is Role.FIGURE]
+        shown = "".join(self.grid.cell(field, each).plain for each in near for field in figures)
+        meanings = {mark: meaning for mark, meaning in _MARKS.items() if mark in shown}
+        for method, meaning in sorted(self.run.meanings.items(), key=lambda pair: pair[0] != entry.method):
+            meanings[f"{method}:"] = meaning
+        for name, meaning in meanings.items():
+            key.append(text.printable(name), self.grid.look("accent")).append(text.printable(f" {meaning}  "))
+        key.rstrip()
+        return key
+
+    def show_remarks(self, most_lines: int) -> None:
+        verdict, notes = map(text.printable, self._verdict_and_notes())
+        self.remarks.say([Text(verdict), Text(notes, self.grid.look("muted")), self._key()], most_lines)
 
     def caption(self, *notes: str) -> str:
-        assert self.overview
-        blind = self.overview.results.ignoring_censoring
+        assert self.sheet
+        blind = self.sheet.lead.results.ignoring_censoring
         caveat = [f"ignores censoring: {blind}"] if blind else []
-        return "  ·  ".join([f"{self.overview.stat.title}, ± {self.overview.error_name}", *notes, *caveat])
+        return "  ·  ".join([f"{self.sheet.title}, ± {self.sheet.lead.error_name}", *notes, *caveat])
 
-    def fill_grid(self, with_published: bool) -> None:
-        overview, rows = self.overview, self.rows
-        assert overview
-        published = [column for column in overview.columns if with_published and column in overview.published]
-        tied = []
-        headings = [*(short_names(overview.factors) or ["scenario"])]
-        headings += [*overview.solved_headings(), *overview.context_headings()]
-        for column in overview.columns:
-            headings.append(overview.heading(column))
-            if column in published:
-                tied.append(len(headings))
-                headings.append("publ.")
-
-        def cells(index: int) -> list[Cell]:
-            row = rows[index]
-            line: list[Cell] = [*map(level_text, row.levels)] or ["all"]
-            line += [*overview.solved(row), *self._context_cells(row)]
-            for column in overview.columns:
-                line.append(self.figure(row, column))
-                if column in published:
-                    line.append(
-                        Text(
-                            compact(overview.published.text(row, column)),
-                            self.grid.look("muted"),
-                        )
-                    )
-            return line
-
-        self.grid.show(headings, len(rows), cells, frozen=max(1, len(overview.factors)), tied=tied)
+    @flow
+    async def action_explain(self) -> None:
+        run = self.run
+        assert self.sheet
+        methods = [f"{method}: {meaning}." for method, meaning in run.meanings.items()]
+        headings = [f"{heading}: {title}" for heading, title in legend.heading_meanings(self.grid.fields).items()]
+        marks = [f"{mark} {meaning}" for mark, meaning in legend.MARKS.items()]
+        marks.append(f"{WRONG_WAY_MARK} marks a power of which a good part is rejection on the wrong side.")
+        parts = [*self._verdict_and_notes(), *map("\n".join, (methods, headings, run.results.footnotes(marks)))]
+        await self.ask(Read(self.sheet.title, "\n\n".join(filter(None, parts))))
 
     def on_grid_chosen(self) -> None:
         self.action_inspect()
@@ -167,10 +174,14 @@ class RunTablePage(Page):
     @flow
     async def action_measure(self) -> None:
         run = self.run
-        by_name = {measure.name: measure for measure in run.stats}
-        options = {name: measure.title for name, measure in by_name.items()}
-        if name := await self.ask(Pick("Show which metric?", options, run.stat.name)):
-            run.stat = by_name[name]
+        glances, stats = {each.name: each for each in run.glances}, {each.name: each for each in run.stats}
+        options = {
+            name: f"One table: {text.listing(dict.fromkeys(stat.stat for stat in each.stats))}"
+            for name, each in glances.items()
+        }
+        options |= {name: stat.title for name, stat in stats.items()}
+        if name := await self.ask(Pick("Show which table or metric?", options, (run.glance or run.stat).name)):
+            run.glance, run.stat = glances.get(name), stats.get(name, run.stat)
             self.update_view()
 
     @flow
@@ -206,13 +217,13 @@ class RunTablePage(Page):
 
     @flow
     async def action_copy(self) -> None:
-        if self.run and self.overview:
-            table = self.overview.table(self.rows, self.overview.columns)
+        if self.run and self.sheet:
+            table = as_table(self.grid.fields, self.grid.entries, (field.key for field in self.grid.fields))
             # A true minus sign keeps a spreadsheet from taking "-0.1 ±0.02" for a formula.
             table = [[re.sub(r"^-(?=\S+ ±)", "−", " ".join(cell.split())) for cell in row] for row in table]
             cells = [[str(csv_files.as_text(cell)) for cell in row] for row in table]
             self.app.copy_to_clipboard("\n".join("\t".join(row) for row in cells))
-            self.app.tell(f"Copied {text.count(len(self.rows), 'row')}, {_IF_ALLOWED}")
+            self.app.tell(f"Copied {text.count(len(self.grid.entries), 'row')}, {_IF_ALLOWED}")
 
     @flow
     async def action_command(self) -> None:

@@ -43,6 +43,11 @@ class Grid(Lines, can_focus=True):
         grid: "Grid"
         direction: int
 
+    @dataclass
+    class HeadingClicked(Message):
+        grid: "Grid"
+        column: int
+
     def __init__(self, id: str | None = None, hint: str = "", snug: bool = False) -> None:
         super().__init__(id)
         self._is_snug = snug  # no taller than its rows, so that what follows comes right after them
@@ -55,6 +60,9 @@ class Grid(Lines, can_focus=True):
         self._tied: Collection[int] = ()
         self._is_cut = False
         self.titles: dict[int, str] = {}  # rows that head a group, over which the cursor passes
+        self.is_sortable = False  # a click on a heading is reported, where otherwise it slides the columns
+        self.last_line: Callable[[], Sequence[str]] | None = None  # cells that stay below the rows
+        self._in_view: list[tuple[int, int]] = []
         self.is_lit = False  # shows its cursor though something else has the focus
 
     def show(
@@ -71,9 +79,13 @@ class Grid(Lines, can_focus=True):
         self._headings, self.count, self._cells, self._frozen, self._known = (list(headings), count, cells, frozen, {})
         self._tied = tied
         self.cursor = max(0, min(self.cursor, count - 1))
-        if self._is_snug and count != self._snug_to:
-            self.styles.max_height, self._snug_to = count + 1 if count else None, count
+        height = count + 1 + bool(self.last_line) if count else 0
+        if self._is_snug and height != self._snug_to:
+            self.styles.max_height, self._snug_to = height or None, height
         self.redraw()
+
+    def forget_widths(self) -> None:
+        self._widths = {}
 
     def show_table(self, table: Sequence[Sequence[str]], frozen: int = 1) -> None:
         self._widths, table = {}, with_signs_aligned(table)
@@ -98,11 +110,12 @@ class Grid(Lines, can_focus=True):
                 Text(f"  {line}", self.look("muted"))
                 for line in textwrap.wrap(printable(self.hint), max(10, width - 4))
             ]
-        room = max(1, height - 1)
+        room = max(1, height - 1 - bool(self.last_line))
         highest = self.cursor - 1 if self.cursor - 1 in self.titles else self.cursor
         self._top = max(0, min(self._top, highest, self.count - room), self.cursor - room + 1)
         rows = {index: self._row(index) for index in range(self._top, min(self.count, self._top + room))}
-        columns = self._columns_in_view(list(rows.values()), width - 4)
+        last = [[Text(cell) for cell in self.last_line()]] if self.last_line else []
+        columns = self._in_view = self._columns_in_view([*rows.values(), *last], width - 4)
 
         def joined(start: str, cells: Sequence[Text]) -> Text:
             line = Text(start)
@@ -128,7 +141,7 @@ class Grid(Lines, can_focus=True):
             if self.count > room:
                 line.append(" ┃" if place in thumb else " │", self.look("muted"))
             lines.append(line)
-        return lines
+        return lines + [Text.assemble(joined("  ", cells), style=self.look("muted")) for cells in last]
 
     def _starts(self) -> list[int]:
         """The columns that can come first after the frozen ones."""
@@ -198,11 +211,21 @@ class Grid(Lines, can_focus=True):
         if (place := event.get_content_offset(self)) is None:
             return
         if place.y == 0:
-            self.action_slide(1 if place.x > self.size.width // 2 else -1)
-        elif self._top + place.y - 1 < self.count:
+            self._click_heading(place.x)
+        elif self._top + place.y - 1 < self.count and not (self.last_line and place.y == self.size.height - 1):
             self.go_to(self._top + place.y - 1)
             if event.chain == 2:
                 self.post_message(self.Chosen(self))
+
+    def _click_heading(self, x: int) -> None:
+        """The arrows at either end always slide."""
+        start = _GAP
+        for column, size in self._in_view if self.is_sortable and x < self.size.width - _GAP else ():
+            if start <= x < start + size + _GAP:
+                self.post_message(self.HeadingClicked(self, column))
+                return
+            start += size + _GAP
+        self.action_slide(1 if x > self.size.width // 2 else -1)
 
     def on_mouse_scroll_down(self) -> None:
         self.go_to(self.cursor + 2)
