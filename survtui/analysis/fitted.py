@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from survtui.analysis import usage
+from survtui.core.chi_squared import chi_squared_p
 from survtui.core.episodes import episodes
 from survtui.core.estimates import Estimate, p_of, size_of_z
 from survtui.core.fits import ChiSquaredTest, Context, FitSummary, Likelihood, Ranks, TestsHazards
@@ -150,13 +151,11 @@ class Fitted:
     @cached_property
     def likelihood_ratio(self) -> tuple[float, float]:
         """The statistic and its p-value, against the model with no covariates."""
-        from scipy.special import chdtrc
-
         likelihood = self._proper_likelihood
         if not likelihood or not likelihood.effects:
             return math.nan, math.nan
         statistic = max(0, 2 * (likelihood.value - likelihood.null()))
-        return statistic, float(chdtrc(likelihood.effects, statistic))
+        return statistic, chi_squared_p(statistic, likelihood.effects)
 
     @cached_property
     def summary(self) -> pd.DataFrame:

@@ -9,13 +9,14 @@ import click
 
 from survtui.cli import fit_command, run_commands, study_commands  # noqa: F401 (they add themselves to the group)
 from survtui.cli.group import survtui
-from survtui.engine.launch import ONE_THREAD
+from survtui.engine.launch import ONE_THREAD, collect_garbage_seldom
 from survtui.errors import SurvtuiError, explain
 from survtui.text import printable
 
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    collect_garbage_seldom()
     _replace_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a log in another encoding may lose a ±, but not the run

@@ -1,14 +1,18 @@
 """The program that `Launch` starts: FOLDER WORKERS SCHEDULER PARENT."""
 
+import os
 import sys
 
-from survtui.engine.runner import Runner
-from survtui.engine.setup import study_of
+from survtui.engine.launch import collect_garbage_seldom
 from survtui.errors import SurvtuiError, explain
 from survtui.store.folder import RunFolder
 
 
 def main(path: str, workers: str, scheduler: str, parent: str) -> int:
+    collect_garbage_seldom()  # before the imports
+    from survtui.engine.runner import Runner
+    from survtui.engine.setup import study_of
+
     folder = RunFolder(path)
     try:
         _, status = Runner(folder, study_of(folder), int(workers) or None, scheduler or None, int(parent) or None).run()
@@ -21,4 +25,6 @@ def main(path: str, workers: str, scheduler: str, parent: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    exit_status = main(*sys.argv[1:])
+    sys.stdout.flush()
+    os._exit(exit_status)  # everything is saved, and Python is waiting for this process to end

@@ -1,5 +1,6 @@
 """Start a runner in a process of its own, for the app, for Python and for --detach."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -14,6 +15,11 @@ from survtui.store.folder import FINISHED, RUNNING, RunFolder
 ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+
+
+def collect_garbage_seldom() -> None:
+    """Imports and batches make many objects and little garbage. Looking for it took a seventh of a short command."""
+    gc.set_threshold(50_000)
 
 
 def python_command(module: str) -> tuple[list[str], dict[str, str]]:

@@ -13,12 +13,12 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from survtui.engine.job import Batch, Done, Job, Lost
+from survtui.engine.launch import collect_garbage_seldom
 from survtui.errors import SurvtuiError, explain
 
 COMPILING = "compiling the kernels, once"
 # Forking saves each worker the imports. It is safe because the runner starts no thread, but not on macOS.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-_OBJECTS_OF_A_BATCH = 20_000  # they die together, so looking for garbage among them sooner finds none
 _QUEUED = 2  # batches for each worker, so that none waits for the runner
 
 
@@ -62,7 +62,7 @@ def _serve(pipe: Connection, job: Any, runner: int, backwards: bool) -> None:
             pipe.send(job.run(batch))
             if not gc.isenabled():
                 gc.freeze()
-                gc.set_threshold(_OBJECTS_OF_A_BATCH)
+                collect_garbage_seldom()
                 gc.enable()
     except Exception as error:
         with suppress(ConnectionError):  # the runner has gone

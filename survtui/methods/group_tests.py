@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
 
 from survtui.arrays import Array
+from survtui.core.chi_squared import chi_squared_p
 from survtui.core.data import SurvivalData
 from survtui.core.fits import ChiSquaredTest
 from survtui.errors import UnfitData
@@ -50,7 +50,7 @@ def _test(data: SurvivalData, groups: Array, scores_of: Callable[[_Counts], tupl
     if not varies.any():
         raise UnfitData("no_variance", "no two groups are at risk at the time of an event, so there is no test")
     chi_squared, df = float(((scores @ directions[:, varies]) ** 2 / variances[varies]).sum()), int(varies.sum())
-    return ChiSquaredTest(chi_squared, df, float(chdtrc(df, chi_squared)))
+    return ChiSquaredTest(chi_squared, df, chi_squared_p(chi_squared, df))
 
 
 def _strata(data: SurvivalData) -> list[Array]:

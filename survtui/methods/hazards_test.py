@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from survtui.arrays import Array
+from survtui.core.chi_squared import chi_squared_p
 from survtui.core.data import SurvivalData
 from survtui.core.fits import ChiSquaredTest
 from survtui.methods.kaplan_meier import Curve
@@ -34,8 +35,6 @@ class HazardsTest:
 
     def of(self, columns: Array) -> ChiSquaredTest:
         """The test of these columns together. A direction with no information costs no degree of freedom."""
-        from scipy.special import chdtrc
-
         variances, directions = np.linalg.eigh(self._variance[np.ix_(columns, columns)])
         is_informed = variances > self._least_variance
         df = int(is_informed.sum())
@@ -43,4 +42,4 @@ class HazardsTest:
             return ChiSquaredTest(math.nan, 0, math.nan)
         scores = self._score[columns] @ directions[:, is_informed]
         statistic = float(np.sum(scores**2 / variances[is_informed]))
-        return ChiSquaredTest(statistic, df, float(chdtrc(df, statistic)))
+        return ChiSquaredTest(statistic, df, chi_squared_p(statistic, df))
