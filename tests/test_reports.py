@@ -7,7 +7,11 @@ from outputs import finished_run
 from shared_studies import ESTIMATION, PREDICTION, RESAMPLED
 from support import study
 
+from survtui.engine.setup import prepare_run
+from survtui.report.document import Bullets
 from survtui.report.mechanism import simulated_data
+from survtui.report.methods import methods_section
+from survtui.results.run import Results
 
 ON_HAZARD = "multiplies the hazard by exp(risk)"
 ON_TIME = "multiplies the event time by exp(−risk)"
@@ -83,6 +87,17 @@ def test_each_method_has_its_own_model_and_terms(prediction):
     assert "Cox regression on x and z, with Efron's" in line_of(prediction, "full:")
     assert "on x," in line_of(prediction, "short:") and "on z," in line_of(prediction, "blind:")
     assert "Weibull regression" in line_of(prediction, "weibull:")
+
+
+def test_a_method_that_varies_is_given_in_each_of_its_forms():
+    vary = {"methods.cox.ties": ["efron", "breslow"], "methods.cox.ridge": [1, 2]}
+    loaded = study({"vary": vary})
+    parts = methods_section(loaded, Results(prepare_run(loaded, None)))
+    (cox,) = [item for part in parts if isinstance(part, Bullets) for item in part.items if item.startswith("cox:")]
+    assert cox == (
+        "cox: Cox regression on x and z, with Efron's method for ties and a ridge penalty of 1 or 2. In other "
+        "scenarios: Cox regression on x and z, with Breslow's method for ties and a ridge penalty of 1 or 2."
+    )
 
 
 def test_each_metric_has_its_own_description(estimation, prediction):

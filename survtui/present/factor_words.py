@@ -79,6 +79,8 @@ def factor_in_sentence(name: str) -> str:
     title = factor_title(name)
     if name.endswith(title):  # the user's own word
         return title
+    if title[:2].isupper():
+        return f"the {title}"
     return f"the {title[0].lower()}{title[1:]}"
 
 

@@ -60,7 +60,7 @@ _STEPS = {
     "where": "in the rows where {}",
     "strata": "stratified by {}",
     "weights": "weighted by {}",
-    "cluster": "with standard errors robust to clustering by {}",
+    "cluster": "its standard errors robust to clustering by {}",
 }
 _MOST_TERMS = 40
 _SAID_APART = ("model", "terms", "estimate", "propensity", "entry", "rho", "gamma", *_STEPS)
@@ -120,8 +120,6 @@ def _settings(table: Mapping[str, Any]) -> Iterator[str]:
         if key == "pairs" and isinstance(value, list):
             pairs = [f"({', '.join(map(value_text, pair))})" for pair in value]
             yield f"the Fleming-Harrington weights {text.joined(pairs)}"
-        elif key == "firth" and value is not True:
-            yield "Firth's correction in some scenarios"
         elif not isinstance(value, list) and (key, value) in _CHOICES:
             yield _CHOICES[key, value]
         else:
@@ -132,12 +130,8 @@ def _steps(table: Mapping[str, Any]) -> Iterator[str]:
     if isinstance(propensity := table.get("propensity"), dict):
         given = names_in_words(propensity.get("terms") or "the other covariates")
         yield f"weighted by the inverse propensity of {propensity.get('of')} given {given}"
-    elif propensity:
-        yield f"weighted by an inverse propensity ({propensity})"
     for key, words in _STEPS.items():
         if table.get(key):
             yield words.format(value_text(table[key]))
     if table.get("entry") is False:
         yield "ignoring the entry times"
-    elif isinstance(table.get("entry"), str):
-        yield "ignoring the entry times in some scenarios"

@@ -122,7 +122,7 @@ def simulated_data(scenarios: Sequence[Scenario], source: str) -> Iterator[Part]
     items += _events(scenarios)
     items.append(_in_turn(list(map(_censoring, _by_law(scenario.censoring for scenario in scenarios)))))
     if entries := either(scenario.entry_text for scenario in scenarios if scenario.entry):
-        items.append(f"Entry is delayed to time {entries}. People who leave before it are never seen, or counted.")
+        items.append(f"Entry is delayed to a time given by {entries}. Whoever leaves before it is not in the data.")
     names = dict.fromkeys(name for scenario in scenarios for name in scenario.parameters)
     if values := [f"{name} is {either(each.parameters.get(name) for each in scenarios)}" for name in names]:
         items.append(f"The parameter {'; the parameter '.join(values)}.")

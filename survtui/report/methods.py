@@ -1,6 +1,7 @@
 """The methods section, in the order that Morris, White and Crowther (2019) recommend."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from survtui import text
 from survtui.engine import provenance
@@ -18,6 +19,7 @@ from survtui.study.factors import Key
 from survtui.study.loading import Study
 from survtui.study.scenario import ResolvedMethod, Scenario
 
+_MOST_VARIANTS = 6
 _BY_LIKELIHOOD = "It is fitted by maximum likelihood."
 _AFT = "It is an accelerated failure time model, fitted by maximum likelihood."
 _BEYOND_THE_NAME = {
@@ -100,24 +102,28 @@ def _extent(study: Study, results: Results) -> Iterator[str]:
 
 
 def _method(uses: Sequence[ResolvedMethod], has_competing_causes: bool) -> str:
-    """`uses` are one method in every scenario. A setting is given with all the values that it takes."""
-    by_model: dict[str, list[ResolvedMethod]] = {}
+    """`uses` are one method in every scenario. A number is given with all the values that it takes."""
+    variants: dict[str, list[dict[str, Any]]] = {}
+    remarks: dict[str, None] = {}
     for method in dict.fromkeys(uses):
-        by_model.setdefault(method.settings.model, []).append(method)
+        table = {**dict(method.steps), **dict(method.settings)}
+        if not table.get("terms") and method.model.uses_covariates and not method.model.needs_truth:
+            table["terms"] = list(method.term_names)
+        but_for_numbers = {key: "" if _is_amount(value) else value for key, value in table.items()}
+        variants.setdefault(repr(but_for_numbers), []).append(table)
+        remarks |= dict.fromkeys(_remarks_on(method, has_competing_causes))
     descriptions = []
-    for methods in by_model.values():
-        tables = [{**dict(method.steps), **dict(method.settings)} for method in methods]
-        merged = dict(tables[0])
-        for key in merged:
-            values = [table.get(key) for table in tables]
-            if any(value != values[0] for value in values):
-                merged[key] = either(values)
-        first = methods[0]
-        if not merged.get("terms") and first.model.uses_covariates and not first.model.needs_truth:
-            is_same = all(method.term_names == first.term_names for method in methods)
-            merged["terms"] = list(first.term_names) if is_same else ["the observed covariates"]
-        descriptions.append(" ".join([f"{method_in_words(merged)}.", *_remarks_on(first, has_competing_causes)]))
-    return " In other scenarios: ".join(descriptions)
+    for tables in list(variants.values())[:_MOST_VARIANTS]:
+        varying = [key for key, value in tables[0].items() if any(table[key] != value for table in tables)]
+        merged = tables[0] | {key: either(table[key] for table in tables) for key in varying}
+        descriptions.append(f"{method_in_words(merged)}.")
+    if len(variants) > _MOST_VARIANTS:
+        descriptions.append("as the factors above say.")
+    return " ".join([" In other scenarios: ".join(descriptions), *remarks])
+
+
+def _is_amount(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def _remarks_on(method: ResolvedMethod, has_competing_causes: bool) -> Iterator[str]:
@@ -138,9 +144,9 @@ def _remarks_on(method: ResolvedMethod, has_competing_causes: bool) -> Iterator[
 
 
 def _estimand(results: Results, name: str) -> str:
-    values = [text.number(scenario.true_value(name)) for scenario in results.scenarios]
+    values = [text.number(value) for each in results.scenarios if (value := each.true_value(name)) is not None]
     origin = "as typed" if name in results.manifest.scenarios[0].true else "worked out from the mechanism"
-    true = either(values) if len(set(values)) <= 4 else "in the tables, for each scenario"
+    true = (either(values) or "not known yet") if len(set(values)) <= 4 else "in the tables, for each scenario"
     return f"{name}: {results.manifest.estimands[name].meaning}. Its true value, {origin}, is {true}."
 
 
@@ -183,8 +189,8 @@ def _factors(study: Study) -> list[str]:
             items.append(f"{factor_title(factor.name)}: {text.joined([*map(level_text, factor.levels)], 100)}.")
             continue
         for level, change in zip(factor.levels, factor.changes):
-            settings = [f"{factor_in_sentence('.'.join(key))} is {value_text(value)}" for key, value in change.items()]
-            items.append(f"{factor.name}, level {level}: {'; '.join(settings) or 'the settings above'}.")
+            settings = [f"{factor_title('.'.join(key))}: {value_text(value)}." for key, value in change.items()]
+            items.append(f"Level {level} of {factor.name}. {' '.join(settings) or 'The settings above.'}")
     return items
 
 
