@@ -7,7 +7,7 @@ from typing import Any
 from survtui.errors import SurvtuiError
 from survtui.present.decimals import BEST_MARK, FAILED_MARK, OFF_MARK
 from survtui.present.method_words import method_in_words
-from survtui.present.sheet import Field, Role
+from survtui.present.sheet import Field
 from survtui.results.run import Results
 from survtui.study.factors import leaves, split_key
 from survtui.study.presets import read_text
@@ -45,12 +45,7 @@ def _meaning(label: str, tables: dict[str, Any]) -> str:
 
 def heading_meanings(fields: Iterable[Field]) -> dict[str, str]:
     """Of the headings that are cut short."""
-    return {
-        field.heading: field.title
-        for field in fields
-        if field.heading.casefold() not in field.title.casefold().split() and field.heading != field.title
-        if field.role is not Role.CONTEXT
-    }
+    return {field.heading: field.title for field in fields if field.heading.casefold() != field.title.casefold()}
 
 
 def marks_in(table: list[list[str]]) -> list[str]:

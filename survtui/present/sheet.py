@@ -1,5 +1,6 @@
 """A table of results as data. The app, the shell and reports each lay it out, and cells are worked out on demand."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from survtui.present.labels import level_text
 from survtui.present.overview import Overview
 from survtui.results.scenario_groups import ScenarioGroup
 
+_CONTEXT_DIGITS = 4  # of the largest in a column of true values or horizons
 _SAMPLED = 24  # rows that settle a column's decimals, so that a long table costs no more than a short one
 
 
@@ -122,7 +124,9 @@ def factor_fields(factors: list[str], scenarios: Sequence[Sequence[object]]) -> 
 def _context_field(key: str, title: str, values: Callable[[Entry], set[float]], sample: list[Entry]) -> Field:
     """A number that each scenario has, and that may differ among those that are averaged."""
     known = [value for entry in sample for value in values(entry)]
-    decimals = exact_decimals(known, digits=3 if key == "true" else 4)
+    largest = max(map(abs, known), default=0)
+    places = _CONTEXT_DIGITS - 1 - math.floor(math.log10(largest)) if 0 < largest < math.inf else 0
+    decimals = exact_decimals((round(value, max(0, places)) for value in known), digits=12)
 
     def value(entry: Entry) -> float | None:
         found = values(entry)

@@ -78,7 +78,7 @@ def panels(drawn: list[Plot], y_label: str = "") -> Figure:
         axis.set(title=plot.title.replace(", ", "\n"), xlabel=plot.x_label, ylabel="" if y_label else plot.y_label)
         _label_ticks(axis, plot, room=100 // min(3, len(drawn)))
         axis.margins(x=0.08 if plot.x_label else 0.25)
-    if drawn[0].x_label and len(handles) > 1:
+    if drawn[0].x_label and handles:
         add_legend(figure, list(handles.values()), list(handles))
     if y_label:
         figure.supylabel(y_label, fontsize=8.5)
@@ -112,7 +112,7 @@ def zip_plots(drawn: list[Plot], across: int) -> Figure:
         axis.axhline(95, color="black", lw=0.6, linestyle="--")
         axis.set(title=plot.title, ylim=plot.y_range)
     figure.supxlabel(drawn[0].x_label, fontsize=8.5)
-    figure.supylabel("Centile of the distance from the truth, in standard errors", fontsize=8.5)
+    figure.supylabel("Centile of the standardised error", fontsize=8.5)
     return figure
 
 

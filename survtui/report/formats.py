@@ -25,6 +25,7 @@ table { border-collapse: collapse; font-size: .86rem; font-variant-numeric: tabu
 table { border-block: 2px solid #1c2430; }
 th, td { padding: .15rem .6rem; text-align: left; } th { border-bottom: 1px solid #1c2430; vertical-align: bottom; }
 td { white-space: nowrap; } .wide small { display: block; line-height: 1; } .wide td { vertical-align: top; }
+.wide table { font-size: .8rem; } .wide :is(th, td) { padding-inline: .4rem; }
 td small { color: #566070; } small span { display: inline-block; min-width: .9em; margin-right: -.9em; }
 small span { text-align: left; }
 tbody tr:nth-child(even) { background: #f3f5f8; } pre { background: #f3f5f8; padding: .7rem 1rem; overflow-x: auto; }

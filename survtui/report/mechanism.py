@@ -204,4 +204,4 @@ def _censoring(alike: _Alike) -> str:
         sentences.append(f"Each censoring time is multiplied by exp(−r), where r is {alike['risk']}.")
     if alike.has("end"):
         sentences.append(f"Follow-up ends at time {alike['end']}.")
-    return " ".join(sentences) or "Nobody is censored during follow-up."
+    return " ".join(sentences) or "Nobody drops out."

@@ -72,6 +72,8 @@ def references_in(drawn: list[Plot]) -> str:
 
 def _figures(title: str, overviews: list[Overview]) -> Iterator[Part]:
     lead = overviews[0]
+    if not lead.factors and all(len(overview.columns) == 1 for overview in overviews):
+        return  # one point says no more than the table
     if len(lead.factors) <= 1:  # each statistic is one panel
         drawn = [plot_at(overview, overview.rows[0]) for overview in overviews]
         along = factor_in_sentence(lead.factors[0]) if lead.factors else "method"

@@ -63,4 +63,6 @@ def solutions_section(results: Results) -> Iterator[Part]:
         if len(searched) > MOST_PANELS:
             caption += f" These are the first {MOST_PANELS} scenarios."
         curves, subject = list(map(solutions.search_curve, searched[:MOST_PANELS])), _subject(results)
+        for curve in curves:
+            curve.lines[0].name = solve.method
         yield Figure(caption, figures.panels(curves, subject[0].upper() + subject[1:]))

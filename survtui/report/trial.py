@@ -33,7 +33,7 @@ def design_section(study: Study, results: Results) -> Iterator[Part]:
         return
     yield Heading(3, "Trial design")
     shown = trials[:_MOST_SCENARIOS]
-    yield from map(Paragraph, _designs(shown, results))
+    yield Paragraph(" ".join(_designs(shown, results)))
     factors = factor_fields(results.manifest.factors, [scenario.levels for scenario in shown])
     tables = []
     for scenario in shown:

@@ -14,7 +14,7 @@ from survtui.present import legend, solutions
 from survtui.present.decimals import BEST_MARK, FAILED_MARK, OFF_MARK
 from survtui.present.glance import GlanceSheet
 from survtui.present.overview import Overview
-from survtui.present.sheet import Entry, Field, Role, Sheet, StatSheet, as_table, groups_of
+from survtui.present.sheet import Entry, Field, Sheet, StatSheet, as_table, groups_of
 from survtui.report import places
 from survtui.results import csv_files
 from survtui.results.scenario_groups import ScenarioGroup
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 NO_RUN = "No run is open. Press 1 for Studies, and then Enter on a study to run it, or on a run to open it."
 _MARKS = {BEST_MARK: "best", OFF_MARK: "off target", FAILED_MARK: "failures", WRONG_WAY_MARK: "partly wrong way"}
-_NEAR = 12  # rows on either side of the cursor, whose marks are explained
 _IF_ALLOWED = "if the terminal allows it (OSC 52)."  # it never says whether it did
 
 
@@ -121,9 +120,7 @@ class RunTablePage(Page):
         entry, key = self.grid.entry, Text(style=self.grid.look("muted"))
         if not entry or not self.app.following:
             return key
-        near = self.grid.entries[max(0, self.grid.cursor - _NEAR) : self.grid.cursor + _NEAR]
-        figures = [field for field in self.grid.fields if field.role is Role.FIGURE]
-        shown = "".join(self.grid.cell(field, each).plain for each in near for field in figures)
+        shown = self.grid.figures_near_cursor()
         meanings = {mark: meaning for mark, meaning in _MARKS.items() if mark in shown}
         for method, meaning in sorted(self.run.meanings.items(), key=lambda pair: pair[0] != entry.method):
             meanings[f"{method}:"] = meaning

@@ -11,6 +11,7 @@ _MORE = "… i explains"
 class Remarks(Lines):
     """Each paragraph gets a line, and the earlier ones get what is left, up to half of all. A cut is marked."""
 
+    SCOPED_CSS = False
     DEFAULT_CSS = "Remarks { height: auto; padding: 0 2; } .-tall Remarks { margin-top: 1; }"
 
     def __init__(self, id: str | None = None) -> None:

@@ -11,7 +11,7 @@ from survtui.text import printable
 from survtui.tui.widgets.grid import Cell, Grid
 
 WRONG_WAY_MARK = "‡"  # in place of a remark that a narrow table has no room for
-_MEASURED_ROWS = 24
+_MEASURED_ROWS, _NEAR = 24, 12
 
 
 def compact(figure: str) -> str:
@@ -31,7 +31,10 @@ def _whole_digits(value: str) -> int:
 
 
 class SheetGrid(Grid):
-    """Where errors would push a main column out of view, those of the cursor's row go in a line below the table."""
+    """Headings are in words if there is room.
+
+    Where errors would push a main column out of view, those of the cursor's row go in a line below the table.
+    """
 
     def __init__(self, id: str | None = None, hint: str = "") -> None:
         super().__init__(id, hint, snug=True)
@@ -50,12 +53,17 @@ class SheetGrid(Grid):
         self.fields, self.entries, self._error_name = fields, entries, error_name
         self._whole_digits = {field: self._widest_whole(field) for field in fields if field.role is Role.FIGURE}
         had_errors_apart, self._has_errors_apart = self._has_errors_apart, False
-        self._has_errors_apart = bool(error_name) and self._main_width() > self.app.size.width
+        widths = {field: self._widest_cell(field) for field in fields}
+        in_words = sum(max(cell_len(field.title) + field.is_signed, widths[field]) + 2 for field in fields)
+        tight = sum(max(cell_len(field.heading), widths[field]) + 2 for field in fields if not field.is_extra)
+        room = self.app.size.width - 2
+        self._has_errors_apart = bool(error_name) and tight > room
         if self._has_errors_apart != had_errors_apart:
             self.forget_widths()
+        names = [field.title if in_words + len("scenario  ") <= room else field.heading for field in fields]
         labels = sum(field.role is Role.LABEL for field in fields)
         start = [] if labels else ["scenario"]
-        headings = [*start, *(" " * field.is_signed + field.heading for field in fields)]
+        headings = [*start, *(" " * field.is_signed + name for field, name in zip(fields, names))]
         tied = [place for place, field in enumerate(fields, len(start)) if field.role is Role.PUBLISHED]
 
         def cells(index: int) -> list[Cell]:
@@ -68,15 +76,17 @@ class SheetGrid(Grid):
         place = column - (not any(field.role is Role.LABEL for field in self.fields))
         return self.fields[place] if place >= 0 else None
 
+    def figures_near_cursor(self) -> str:
+        """As they are shown, with their marks."""
+        rows = map(self._row, range(max(0, self.cursor - _NEAR), min(self.count, self.cursor + _NEAR)))
+        cells = (pair for row in rows for pair in zip(reversed(self.fields), reversed(row)))
+        return "".join(cell.plain for field, cell in cells if field.role is Role.FIGURE)
+
     def _widest_whole(self, field: Field) -> int:
         return max((_whole_digits(field.show(entry).value) for entry in self.entries[:_MEASURED_ROWS]), default=0)
 
-    def _main_width(self) -> int:
-        def width(field: Field) -> int:
-            cells = (self.cell(field, entry).cell_len for entry in self.entries[:_MEASURED_ROWS])
-            return max(cell_len(field.heading), *cells, 0) + 2
-
-        return 2 + sum(width(field) for field in self.fields if not field.is_extra)
+    def _widest_cell(self, field: Field) -> int:
+        return max((self.cell(field, entry).cell_len for entry in self.entries[:_MEASURED_ROWS]), default=0)
 
     def cell(self, field: Field, entry: Entry) -> Text:
         shown = field.show(entry)._replace(failed=0)
