@@ -10,7 +10,7 @@ from benchmarks.timing import PEERS, against, best, cohort, heading, in_r, ours,
 from survtui.core.fits import Context
 from survtui.evaluate.concordance import concordance
 from survtui.methods import forest, spline
-from survtui.study.catalog import Forest, Spline
+from survtui.study.method_settings import Forest, Spline
 
 NON_LINEAR = PEERS.parent.parent / "tests" / "data" / "models" / "forest.csv"
 RANGER = 'ranger::ranger(Surv(time, event) ~ ., d, num.trees = 100, splitrule = "maxstat", num.threads = 1)'

@@ -7,7 +7,7 @@ from sksurv.util import Surv
 from benchmarks.timing import against, best, cohort, heading, in_r, ours, rows_maker
 from survtui.core.fits import Context
 from survtui.methods import cox, lasso
-from survtui.study.catalog import Cox, LassoCox
+from survtui.study.method_settings import Cox, LassoCox
 
 FOLDS = 10
 

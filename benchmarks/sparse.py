@@ -10,7 +10,7 @@ from benchmarks.timing import best, heading, ours, row, rows_maker, seconds
 from survtui.methods import sparse
 from survtui.methods.best_subset import SubsetSearch
 from survtui.methods.cox import CoxFit
-from survtui.study.catalog import SparseCox
+from survtui.study.method_settings import SparseCox
 
 DATA_SETS = 500
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from survtui import limits
 from survtui.core.expressions import FUNCTIONS
 from survtui.study import laws, schema
-from survtui.study.catalog import METRICS, MODELS, Method
+from survtui.study.catalog import METRICS, MODELS
+from survtui.study.method_settings import Method
 from survtui.study.settings import choices_of, label_of
 from survtui.study.solve import Solve
 from survtui.study.steps import Steps

@@ -21,7 +21,8 @@ from survtui.present import drawing
 from survtui.present.plots import Line, Plot
 from survtui.store import registry
 from survtui.study import presets
-from survtui.study.catalog import MODELS, Method
+from survtui.study.catalog import MODELS
+from survtui.study.method_settings import Method
 from survtui.study.settings import setting
 from survtui.tui import data_fits, data_jobs
 from survtui.tui.app import SurvtuiApp

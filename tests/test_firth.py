@@ -14,7 +14,7 @@ from survtui.core.data import SurvivalData
 from survtui.errors import Failure, StudyError
 from survtui.methods import cox
 from survtui.numerics.partial_likelihood import cox_problem, local_model
-from survtui.study.catalog import Cox
+from survtui.study.method_settings import Cox
 
 COVARIATES = ["x1", "x2", "x3"]
 

@@ -14,7 +14,7 @@ from survtui.core.fits import Context
 from survtui.core.rows import Rows
 from survtui.errors import Failure
 from survtui.methods.forest import ForestFit
-from survtui.study.catalog import Forest
+from survtui.study.method_settings import Forest
 
 FRAME, DATA = cohort("forest.csv", ["x1", "x2", "x3", "x4", "x5"])
 TIMES = np.array([0.9, 0.0, 0.3, 50.0, 0.3])

@@ -14,7 +14,7 @@ from survtui.errors import Failure
 from survtui.methods import lasso
 from survtui.methods.folds import training_parts
 from survtui.numerics.partial_likelihood import RESIDUAL, evaluate_at
-from survtui.study.catalog import LassoCox
+from survtui.study.method_settings import LassoCox
 
 DATA = cohort("penalized.csv", [f"x{j}" for j in range(1, 13)])[1]
 GLMNET = [name for name, case in CASES.items() if case["kind"] == "glmnet" and case["settings"]["standardize"]]

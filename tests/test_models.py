@@ -13,7 +13,8 @@ from survtui.methods.aft import AftFit
 from survtui.methods.cox import CoxFit
 from survtui.methods.kaplan_meier import Curve
 from survtui.methods.network import AnnFit
-from survtui.study.catalog import METRICS, Ann
+from survtui.study.catalog import METRICS
+from survtui.study.method_settings import Ann
 
 COHORT = pd.read_csv(DATA / "cohort.csv")
 TIED = COHORT.assign(time=np.ceil(COHORT.time * 4))

@@ -8,7 +8,7 @@ from support import command, replicate_values, rows
 import survtui
 from survtui.methods import sparse
 from survtui.methods.cox import CoxFit
-from survtui.study.catalog import SparseCox
+from survtui.study.method_settings import SparseCox
 
 
 def correlated(rng, n, p, effects, rho=0.9):

@@ -18,7 +18,8 @@ from survtui.errors import Failure, InputError
 from survtui.evaluate.concordance import Concordance, cohort_concordance
 from survtui.files.cohort import Cohort
 from survtui.methods.sandwich import needs_sandwich
-from survtui.study.catalog import MODELS, Method
+from survtui.study.catalog import MODELS
+from survtui.study.method_settings import Method
 
 _SEED = 1  # of a model that draws random numbers, so that a fit can be repeated
 

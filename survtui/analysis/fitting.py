@@ -25,7 +25,8 @@ from survtui.files.cohort import Cohort, build_cohort
 from survtui.files.reading import table_of
 from survtui.files.subjects import after_first_event
 from survtui.report.places import require_known_format
-from survtui.study.catalog import MODELS, Method, Output, file_models, own_settings
+from survtui.study.catalog import MODELS, Output, file_models, own_settings
+from survtui.study.method_settings import Method
 from survtui.study.settings import is_list_of_text, validate
 from survtui.text import count, listing, unknown
 

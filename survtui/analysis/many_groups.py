@@ -4,7 +4,7 @@ from survtui import text
 from survtui.core.fits import Fit, FitSummary
 from survtui.core.rows import Rows
 from survtui.methods.group_tests import logrank_test
-from survtui.study.catalog import LogRank, Method
+from survtui.study.method_settings import LogRank, Method
 
 
 def suits(rows: Rows, settings: Method) -> bool:

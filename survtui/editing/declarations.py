@@ -8,9 +8,10 @@ from pydantic.fields import FieldInfo
 from survtui.editing.draft import Draft
 from survtui.errors import InputError
 from survtui.study import plugins
-from survtui.study.catalog import MODELS, Method
+from survtui.study.catalog import MODELS
 from survtui.study.factors import ESTIMANDS, Key
 from survtui.study.laws import COVARIATE_LAWS, TIME_LAWS, Covariate, Time
+from survtui.study.method_settings import Method
 from survtui.study.schema import Censoring, Data, EstimandTable, Evaluate, Published
 from survtui.study.settings import Table
 from survtui.study.solve import Solve

@@ -16,7 +16,8 @@ from survtui.methods.cause_specific import CauseSpecific
 from survtui.methods.preparation import Preparer
 from survtui.simulate.samples import Samples, Source
 from survtui.simulate.streams import Stream
-from survtui.study.catalog import Method, Output
+from survtui.study.catalog import Output
+from survtui.study.method_settings import Method
 from survtui.study.steps import Preparation
 from survtui.study.support import Support
 

@@ -20,7 +20,7 @@ from survtui.numerics import aft_likelihood as kernels
 from survtui.numerics import newton
 from survtui.numerics.curves import proportional_curves
 from survtui.numerics.linear import linear_predictor
-from survtui.study.catalog import Method
+from survtui.study.method_settings import Method
 from survtui.text import count, rounded
 
 _COLLAPSED = 1e6  # the spread of log time over the scale, past which the derivatives are rounding noise

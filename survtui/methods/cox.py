@@ -18,7 +18,7 @@ from survtui.numerics import newton
 from survtui.numerics.linear import linear_predictor
 from survtui.numerics.partial_likelihood import CoxProblem, cox_problem, fit_cox
 from survtui.numerics.risk_sets import RiskSets
-from survtui.study.catalog import Cox
+from survtui.study.method_settings import Cox
 
 
 class PartialLikelihoodFit(ProportionalHazards):

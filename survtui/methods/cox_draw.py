@@ -6,11 +6,11 @@ from survtui.arrays import Array
 from survtui.core.fits import Context, Fit
 from survtui.core.rows import Rows
 from survtui.methods.cox import shared_fit
-from survtui.study.catalog import Cox
+from survtui.study.method_settings import PartialLikelihood
 
 
 class CoxDraw(Fit):
-    def __init__(self, train: Rows, settings: Cox, context: Context) -> None:
+    def __init__(self, train: Rows, settings: PartialLikelihood, context: Context) -> None:
         super().__init__(train)
         assert context.truth
         self._cox, self._random = shared_fit(train, settings.ties, 0), context.random

@@ -11,7 +11,7 @@ from survtui.errors import Failure
 from survtui.methods.arms import empty_arm, no_variance, past_follow_up, table_of
 from survtui.numerics.timeline import NEAR_TIE
 from survtui.numerics.two_arms import curve_summaries
-from survtui.study.catalog import Method
+from survtui.study.method_settings import Method
 
 
 def estimate(batch: Rows, settings: Method, estimand: Estimand, column: int | None, side: Side) -> BatchEstimates:

@@ -10,7 +10,7 @@ from survtui.core.fits import Context, FitSummary
 from survtui.core.rows import Rows
 from survtui.methods.cox import PartialLikelihoodFit
 from survtui.methods.residuals import Residuals
-from survtui.study.catalog import Method
+from survtui.study.method_settings import Method
 
 
 def _from_last(values: Array) -> Array:

@@ -14,7 +14,7 @@ from survtui.methods.sandwich import needs_sandwich
 from survtui.numerics import newton
 from survtui.numerics.firth_likelihood import fit_firth, profile
 from survtui.numerics.partial_likelihood import CoxProblem, cox_problem, evaluate_at, fit_cox
-from survtui.study.catalog import FIRTH_NEEDS_PLAIN_ROWS
+from survtui.study.method_settings import FIRTH_NEEDS_PLAIN_ROWS
 
 _NOTICE = (
     "With Firth's correction, intervals, z and p come from the profile of the penalised likelihood. "

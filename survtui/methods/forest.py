@@ -13,7 +13,7 @@ from survtui.errors import Failure, UnfitData
 from survtui.methods.curves import CurveFit
 from survtui.methods.out_of_bag import OutOfBag
 from survtui.numerics import trees as kernels
-from survtui.study.catalog import Forest
+from survtui.study.method_settings import Forest
 
 _IN_BAG = 162  # of 256: the share of distinct rows in a bootstrap sample
 _NONE_SKIPPED = np.empty((0, 0), bool)

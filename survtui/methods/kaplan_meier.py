@@ -17,7 +17,7 @@ from survtui.methods.sandwich import independent_units, needs_sandwich
 from survtui.numerics import product_limit
 from survtui.numerics.product_limit import AT_RISK, EVENT_FREE, EVENTS, TIME, Steps
 from survtui.numerics.timeline import NEAR_TIE
-from survtui.study.catalog import Method
+from survtui.study.method_settings import Method
 
 _NO_ENTRY = np.empty(0)
 # What a subject gains at the event, at the end if event-free, and for each unit of event-free time.

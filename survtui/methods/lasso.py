@@ -13,7 +13,7 @@ from survtui.errors import Failure, UnfitData
 from survtui.methods.lasso_tuning import Curve, Lasso
 from survtui.methods.proportional import ProportionalHazards, efron_weight
 from survtui.numerics.linear import linear_predictor
-from survtui.study.catalog import LassoCox
+from survtui.study.method_settings import LassoCox
 
 _DRAWN_COLUMNS = 6
 _NOTICE = (

@@ -12,7 +12,7 @@ from survtui.errors import Failure
 from survtui.methods.arms import table_of
 from survtui.numerics.largest_normal import largest_normal_tail
 from survtui.numerics.two_arms import weighted_scores
-from survtui.study.catalog import LogRank, MaxCombo
+from survtui.study.method_settings import LogRank, MaxCombo
 
 _NO_VARIANCE = Failure("no_variance", "the test has no variance: there is no event while both arms are at risk")
 

@@ -10,7 +10,7 @@ from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
 from survtui.methods.proportional import ProportionalHazards, efron_weight
 from survtui.numerics.network import LOGISTIC, TANH, network_output, train_on_survival, train_on_target
-from survtui.study.catalog import Ann, DeepSurv
+from survtui.study.method_settings import Ann, DeepSurv
 
 _BIAS_PENALTY = 0.05  # tanh is odd, so only its biases let it learn a bump or a square
 _AUTO_SIZES = range(1, 11)

@@ -15,7 +15,7 @@ from survtui.errors import Failure
 from survtui.methods.curves import CurveFit
 from survtui.methods.sandwich import independent_units
 from survtui.methods.watching import watched
-from survtui.study.catalog import Method
+from survtui.study.method_settings import Method
 
 
 class PluginFit(CurveFit):

@@ -12,7 +12,7 @@ from survtui.methods.best_subset import Subset, SubsetSearch
 from survtui.methods.cox import CoxFit, shared_fit
 from survtui.methods.folds import held_out_costs, training_parts
 from survtui.methods.proportional import efron_weight
-from survtui.study.catalog import SparseCox
+from survtui.study.method_settings import SparseCox
 
 _PATIENCE = 3  # sizes tried past the best so far; two correlated covariates may only pay off together
 _FOLDS = 5

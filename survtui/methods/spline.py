@@ -20,7 +20,7 @@ from survtui.numerics import newton
 from survtui.numerics.curves import proportional_curves
 from survtui.numerics.linear import linear_predictor
 from survtui.numerics.spline_likelihood import SplineProblem, fit_spline
-from survtui.study.catalog import Spline
+from survtui.study.method_settings import Spline
 from survtui.text import count
 
 _CLIMBS = 3  # with entry times the way to the maximum can be a long, curved ridge

@@ -7,7 +7,8 @@ from survtui.core.estimates import Estimand, Estimate, Side
 from survtui.core.fits import Context, Fit, FitSummary
 from survtui.core.rows import Rows
 from survtui.errors import UnfitData
-from survtui.study.catalog import MODELS, Method
+from survtui.study.catalog import MODELS
+from survtui.study.method_settings import Method
 
 
 class TwoArmTest(Fit):

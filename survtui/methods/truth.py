@@ -7,7 +7,7 @@ from survtui.core.fits import Context, TrueModel
 from survtui.core.rows import Rows
 from survtui.methods.curves import CurveFit, log_minus_log
 from survtui.numerics.curves import proportional_curves
-from survtui.study.catalog import Method
+from survtui.study.method_settings import Method
 
 
 def true_log_hazard(truth: TrueModel, rows: Rows, time: float) -> Array:

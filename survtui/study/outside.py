@@ -13,7 +13,8 @@ from pydantic import ConfigDict
 from survtui.arrays import Array
 from survtui.core.features import Feature
 from survtui.errors import StudyError, explain
-from survtui.study.catalog import Method, Model, Output
+from survtui.study.catalog import Model, Output
+from survtui.study.method_settings import Method
 from survtui.text import unknown
 
 PACKAGES = {"lifelines": "lifelines", "sklearn": "scikit-learn", "sksurv": "scikit-survival"}

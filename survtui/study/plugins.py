@@ -23,7 +23,8 @@ from survtui import paths
 from survtui.core.estimates import MEASURE_NAMES
 from survtui.core.features import NO_FEATURES, Feature
 from survtui.errors import InputError, explain
-from survtui.study.catalog import METRICS, MODELS, Method, Metric, Model, Output
+from survtui.study.catalog import METRICS, MODELS, Metric, Model, Output
+from survtui.study.method_settings import Method
 from survtui.study.settings import REQUIRED, setting
 
 ENTRY_POINT_GROUP = "survtui.plugins"

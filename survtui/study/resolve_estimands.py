@@ -4,7 +4,8 @@ from typing import Any
 
 from survtui.core.estimates import CURVE_MEASURES, Estimand
 from survtui.errors import StudyError, at_key
-from survtui.study.catalog import Method, Model
+from survtui.study.catalog import Model
+from survtui.study.method_settings import Method
 from survtui.study.numbers import number_of, read_table
 from survtui.study.scenario import Target, WantedTruth
 from survtui.study.schema import AUTO, EstimandTable

@@ -10,8 +10,9 @@ from survtui.core.expressions import Node
 from survtui.core.features import NO_FEATURES, Feature
 from survtui.core.jumps import TIME
 from survtui.study.binding import replaced
-from survtui.study.catalog import Method, Model
+from survtui.study.catalog import Model
 from survtui.study.laws import Covariate, Randomised, Time
+from survtui.study.method_settings import Method
 from survtui.study.numbers import covariates_in
 from survtui.study.schema import Censoring, Evaluate
 from survtui.study.steps import Preparation, Steps
