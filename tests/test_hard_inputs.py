@@ -17,13 +17,18 @@ from survtui.numerics.ranks import placement_variance, placements
 CASES = json.loads((DATA / "hard-inputs/expected.json").read_text())
 
 
+def se_log_scale(fit):
+    place = fit._inverse_scale
+    return np.sqrt(fit._covariance[place, place]) / fit._theta[place]
+
+
 def fitted(path, task, options):
     result = survtui.fit(path, model="kaplan_meier" if task == "km" else task, **options)
     found = result.to_dict()
     if task == "cox":
         found |= {"loglik_null": result.fitted.loglik_null, "dropped": result.described.dropped}
     elif task != "km":
-        found["se_log_scale"] = result.fitted.se_log_scale()
+        found["se_log_scale"] = se_log_scale(result.fitted)
     return found, result.notices
 
 

@@ -12,19 +12,19 @@ from survtui.core.design import Design
 from survtui.core.estimates import Estimand, Estimate
 from survtui.core.fits import INTERCEPT, Context, FitSummary, Likelihood, Mechanism
 from survtui.core.rows import Rows
-from survtui.errors import Failure, UnfitData
+from survtui.errors import Failure
 from survtui.methods.convergence import dropped_error, require_settled
 from survtui.methods.curves import CurveFit
-from survtui.methods.sandwich import independent_units, needs_sandwich, summed_by_unit
+from survtui.methods.parametric import CLIMBS, left_out_at_zero, robust_covariance, rows_with_log_time
+from survtui.methods.sandwich import needs_sandwich
 from survtui.numerics import aft_likelihood as kernels
 from survtui.numerics import newton
 from survtui.numerics.curves import proportional_curves
 from survtui.numerics.linear import linear_predictor
 from survtui.study.method_settings import Method
-from survtui.text import count, rounded
+from survtui.text import rounded
 
 _COLLAPSED = 1e6  # the spread of log time over the scale, past which the derivatives are rounding noise
-_CLIMBS = 3  # with entry times the way to the maximum can be a long, curved ridge
 _UNWEIGHTED = np.empty(0)
 _PROPORTIONAL = ("weibull", "exponential")
 _KERNELS = {
@@ -34,21 +34,6 @@ _KERNELS = {
     "loglogistic": kernels.fit_logistic,
     "gamma": kernels.fit_log_gamma,
 }
-
-
-def rows_with_log_time(train: Rows, law: str) -> Array | None:
-    """In timeline order, the rows that are not censored at time zero and have some weight. None if all are."""
-    data = train.data
-    if data.weight is None and data.log_time[-1] > -np.inf:
-        return None
-    kept, is_event = np.isfinite(data.log_time), data.timeline.event > 0
-    if is_event[~kept].any():
-        raise UnfitData("time_zero", f"an event at time zero has no log time, so {law} cannot fit it")
-    if data.weight is not None:
-        kept &= data.weight[data.timeline.order] > 0
-        if not is_event[kept].any():
-            raise UnfitData("no_events", "every event has a weight of 0, so there is nothing to estimate")
-    return kept
 
 
 class AftFit(CurveFit):
@@ -86,7 +71,7 @@ class AftFit(CurveFit):
 
         self._theta = theta
         if needs_sandwich(data):
-            self._covariance = self._sandwich(problem, rows)
+            self._covariance = robust_covariance(self._covariance, self._scores(problem), rows, data)
         self.loglik = mean_weight * (value - events * math.log(self._unit) - event_log_times)
         self.scale = self._unit / float(theta[last])
         self.shape = math.exp(theta[-1]) if law == "gamma" else None
@@ -122,7 +107,7 @@ class AftFit(CurveFit):
         if (self._states >= newton.INFINITE).any():
             return math.nan
         before = self._states.copy()
-        for _ in range(_CLIMBS):
+        for _ in range(CLIMBS):
             self._states[:], self._covariance[:] = before, 0
             _, value = _KERNELS[self.law](problem, theta, self._states, self._covariance)
             if (self._states == before).all():
@@ -131,15 +116,12 @@ class AftFit(CurveFit):
             raise Failure("infinite", f"with entry times the {self.law} likelihood has no maximum: try another law")
         return value
 
-    def _sandwich(self, problem: kernels.AftProblem, rows: Array) -> Array:
+    def _scores(self, problem: kernels.AftProblem) -> Array:
         scores, last = problem.z * problem.work[kernels.SLOPE], self._inverse_scale
         scores[last] += problem.event * (problem.weight if len(problem.weight) else 1) / self._theta[last]
         if self.law == "gamma":
             scores = np.vstack([scores, problem.work[kernels.SHAPE_SLOPE]])
-        if (units := independent_units(self.trained_on)) is not None:
-            rows = units[rows]
-        influence = self._covariance @ summed_by_unit(scores, rows)
-        return influence @ influence.T
+        return scores
 
     @once
     def _location(self) -> float:
@@ -195,10 +177,6 @@ class AftFit(CurveFit):
         errors = np.sqrt(((jacobian @ self._covariance) * jacobian).sum(axis=1))
         return list(map(Estimate, [self._location - self.centre @ self.coef, *self.coef], errors))
 
-    def se_log_scale(self) -> float:
-        last = self._inverse_scale
-        return math.sqrt(self._covariance[last, last]) / self._theta[last]
-
     def summary(self) -> FitSummary:
         states = dict(zip(self.design.columns, self._states[1:]))
         estimated = {name: column for column, name in enumerate(states) if states[name] == newton.ESTIMATED}
@@ -210,9 +188,7 @@ class AftFit(CurveFit):
         figures, details = {"Scale": f"{self.scale:.6g}"}, {"scale": self.scale}
         if self.shape:
             figures, details["shape"] = {"Shape": f"{self.shape:.6g}"}, self.shape
-        notices = []
-        if left_out := int(np.count_nonzero(self.trained_on.time == 0)):
-            notices.append(f"Left out {count(left_out, 'row')} censored at time zero.")
+        left_out, notices = left_out_at_zero(self.trained_on)
         parameters = int(np.count_nonzero(self._states == newton.ESTIMATED))
         return FitSummary(
             rows=len(self.trained_on) - left_out,

@@ -11,11 +11,11 @@ from survtui.core.estimates import Estimand, Estimate
 from survtui.core.fits import INTERCEPT, Context, FitSummary, Likelihood
 from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
-from survtui.methods.aft import rows_with_log_time
 from survtui.methods.convergence import dropped_error, require_settled
 from survtui.methods.curves import CurveFit
+from survtui.methods.parametric import CLIMBS, left_out_at_zero, robust_covariance, rows_with_log_time
 from survtui.methods.restricted_cubic import basis, basis_slopes, peaks
-from survtui.methods.sandwich import independent_units, needs_sandwich, summed_by_unit
+from survtui.methods.sandwich import needs_sandwich
 from survtui.numerics import newton
 from survtui.numerics.curves import proportional_curves
 from survtui.numerics.linear import linear_predictor
@@ -23,7 +23,6 @@ from survtui.numerics.spline_likelihood import SplineProblem, fit_spline
 from survtui.study.method_settings import Spline
 from survtui.text import count
 
-_CLIMBS = 3  # with entry times the way to the maximum can be a long, curved ridge
 _NO_BASELINE = "the spline's hazard before the first entries runs to infinity, so it has no survival curves"
 
 
@@ -71,7 +70,7 @@ class SplineFit(CurveFit):
             value = self._climb_with_entry(problem)
 
         if needs_sandwich(data):
-            self._covariance = self._sandwich(problem, rows)
+            self._covariance = robust_covariance(self._covariance, self._scores(problem), rows, data)
         self.loglik = mean_weight * (value - float(problem.event_weight @ log_time[is_event]))
         self.coef = self._theta[1 : self._first_of_time] / self._spread
 
@@ -116,8 +115,8 @@ class SplineFit(CurveFit):
     def _climb_with_entry(self, problem: SplineProblem) -> float:
         """From the fit that ignores entry, which is concave, and so has found the columns to drop."""
         before = self._states.copy()
-        for climb in range(2 * _CLIMBS):
-            if climb == _CLIMBS and self._states[0] == newton.INFINITE:
+        for climb in range(2 * CLIMBS):
+            if climb == CLIMBS and self._states[0] == newton.INFINITE:
                 # Nobody is seen early on, so H there can run to infinity while the later hazard and beta settle.
                 before[0] = newton.FIXED
             self._states[:], self._covariance[:] = before, 0
@@ -130,14 +129,11 @@ class SplineFit(CurveFit):
     def _has_baseline(self) -> bool:
         return bool(self._states[0] == newton.ESTIMATED)
 
-    def _sandwich(self, problem: SplineProblem, rows: Array) -> Array:
+    def _scores(self, problem: SplineProblem) -> Array:
         scores = problem.z * problem.weight * (problem.event - np.exp(self._theta @ problem.z))
         slope = self._theta[self._first_of_time :] @ problem.slopes
         scores[self._first_of_time :, problem.event > 0] += problem.slopes * problem.event_weight / slope
-        if (units := independent_units(self.trained_on)) is not None:
-            rows = units[rows]
-        influence = self._covariance @ summed_by_unit(scores, rows)
-        return influence @ influence.T
+        return scores
 
     def _spline(self, log_time: Array) -> Array:
         return self._theta[0] + self._theta[self._first_of_time :] @ self._whitened(log_time)
@@ -190,9 +186,7 @@ class SplineFit(CurveFit):
             for column, name in enumerate(states)
             if states[name] == newton.ESTIMATED
         }
-        notices = []
-        if left_out := int(np.count_nonzero(self.trained_on.time == 0)):
-            notices.append(f"Left out {count(left_out, 'row')} censored at time zero.")
+        left_out, notices = left_out_at_zero(self.trained_on)
         if len(self.knots) - 2 < self._asked_knots:
             notices.append(f"Tied event times leave room for {count(len(self.knots) - 2, 'inner knot')}.")
         times = np.exp(self.knots)
