@@ -15,6 +15,11 @@ from survtui.core.jumps import OBSERVED_TIME, TIME, jumps_early, jumps_in
 Variables: TypeAlias = dict[str, tuple[str, ...] | None]
 
 
+def positions_of(names: Iterable[str]) -> dict[str, int]:
+    """Each covariate's row in a matrix of covariates x rows."""
+    return {name: position for position, name in enumerate(names)}
+
+
 class Formula:
     """An expression over a matrix of covariates x rows, or over a batch of them."""
 
@@ -23,8 +28,8 @@ class Formula:
         self._inputs = [(name, positions[name]) for name in node.names() if name in positions]
 
     def __call__(self, values: Array, **others: Any) -> Any:
-        """A single number if the expression names no covariate."""
-        return self._evaluate({name: values[..., position, :] for name, position in self._inputs} | others)
+        """A single number if the expression names no covariate. A covariate hides any of `others` with its name."""
+        return self._evaluate(others | {name: values[..., position, :] for name, position in self._inputs})
 
 
 class Term(NamedTuple):
@@ -80,13 +85,13 @@ class Design:
         self.columns = columns_of(terms)
         self.starts = np.cumsum([0, *(len(term.columns()) for term in terms)])  # each term's first column, and the end
         self.categorical = [(index, term) for index, term in enumerate(terms) if term.levels]
-        self._positions = {name: row for row, name in enumerate(variables)}
+        self._positions = positions_of(variables)
         names = [term.expression.value for term in terms]
         self._is_every_covariate = bool(names) and names == list(variables) and not self.categorical
         self._formulas = []
         if not self._is_every_covariate:
             self._formulas = [Formula(term.expression, self._positions) for term in terms]
-        self._free_names = [name for name in (TIME, OBSERVED_TIME) if name not in variables]
+        self._time_names = [name for name in (TIME, OBSERVED_TIME) if name not in variables]
         self._changing = []
         if self._formulas and TIME not in variables:
             self._changing = [term.expression for term in terms if TIME in term.expression.names()]
@@ -104,15 +109,11 @@ class Design:
 
     def jump_times(self, values: Array, time: Array) -> Array:
         """Jumps x rows."""
-        jumps, times = self.jumps or [], self._times(time, None)
+        jumps = self.jumps or []
         result = np.empty((len(jumps), len(time)))
         for row, jump in zip(result, jumps):
-            row[:] = jump(values, **times)
+            row[:] = jump(values, time=time, t=time)
         return result
-
-    def _times(self, time: Array | None, t: Array | None) -> dict[str, Array | None]:
-        given = {OBSERVED_TIME: time, TIME: time if t is None else t}
-        return {name: given[name] for name in self._free_names}
 
     @classmethod
     def of_all(cls, variables: Variables) -> "Design":
@@ -123,20 +124,20 @@ class Design:
         if self._is_every_covariate:
             return values
         x = np.empty((*values.shape[:-2], len(self.columns), values.shape[-1]))
-        times = self._times(time, t)
+        if t is None:
+            t = time
         for term, formula, start in zip(self.terms, self._formulas, self.starts.tolist()):
             if term.levels:
                 codes = np.arange(2, len(term.levels) + 1)
                 x[..., start : start + len(codes), :] = formula(values)[..., None, :] == codes[:, None]
             else:
-                x[..., start, :] = formula(values, **times)
+                x[..., start, :] = formula(values, time=time, t=t)
         return x
 
     def covariates_behind(self, terms: Iterable[int]) -> frozenset[str]:
         """The covariates that the terms at these positions are made of."""
-        return frozenset(name for index in terms for name in self.terms[index].expression.names()).difference(
-            self._free_names
-        )
+        names = frozenset(name for index in terms for name in self.terms[index].expression.names())
+        return names.difference(self._time_names)
 
     def other_levels(self, column: int) -> list[int]:
         """The other columns of the term that this column belongs to."""

@@ -4,9 +4,8 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.data import SurvivalData
-from survtui.core.design import Design, Formula, Term, Variables, combined_codes
+from survtui.core.design import Design, Formula, Term, Variables, combined_codes, positions_of
 from survtui.core.expressions import Node
-from survtui.core.jumps import OBSERVED_TIME
 from survtui.errors import Failure
 from survtui.methods.propensity import inverse_propensity
 from survtui.study.steps import Preparation
@@ -19,7 +18,7 @@ class Preparer:
         self, terms: tuple[Term, ...], steps: Preparation, variables: Variables, causes: tuple[str, ...]
     ) -> None:
         self.design, self.steps = Design(terms, variables), steps
-        self._positions = {name: row for row, name in enumerate(variables)}
+        self._positions = positions_of(variables)
         self._where, self._weights = self._formula(steps.where), self._formula(steps.weights)
         self._propensity = Design(steps.propensity, variables)
         self._cause = None if steps.cause is None else causes.index(steps.cause) + 2
@@ -33,9 +32,9 @@ class Preparer:
         if not self._has_steps:
             return data
         if self._where:
-            data = _kept(data, self._holds(self._where, data), "where leaves no rows")
+            data = _kept(data, _holds(self._where, data), "where leaves no rows")
         if self._weights:
-            weight = self._value(self._weights, data)
+            weight = _value(self._weights, data)
             if not (np.isfinite(weight) & (weight >= 0)).all():
                 raise Failure("bad_data", "weights is negative, infinite or undefined in some rows")
             data = _kept(_weighted(data, weight), weight > 0, "every weight is 0")
@@ -48,15 +47,8 @@ class Preparer:
         data = self._labelled(data)
         if not self._where:
             return data
-        holds = self._holds(self._where, data)
+        holds = _holds(self._where, data)
         return data.changed(time=np.where(holds, data.time, -1.0), event=data.event & holds)
-
-    def _value(self, formula: Formula, data: SurvivalData) -> Array:
-        given = {} if OBSERVED_TIME in self._positions else {OBSERVED_TIME: data.time}
-        return formula(data.values, **given) + np.zeros(data.time.shape)
-
-    def _holds(self, test: Formula, data: SurvivalData) -> Array:
-        return abs(self._value(test, data)) > 0
 
     def _labelled(self, data: SurvivalData) -> SurvivalData:
         steps = self.steps
@@ -76,6 +68,14 @@ class Preparer:
         if len(factors) == 1 and (codes == factors[0]).all() and 0 <= codes.min() <= codes.max() <= len(data):
             return codes  # as groups and levels are, which saves a sort
         return combined_codes(factors)
+
+
+def _value(formula: Formula, data: SurvivalData) -> Array:
+    return formula(data.values, time=data.time) + np.zeros(data.time.shape)
+
+
+def _holds(test: Formula, data: SurvivalData) -> Array:
+    return abs(_value(test, data)) > 0
 
 
 def _kept(data: SurvivalData, is_kept: Array, if_none: str) -> SurvivalData:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from survtui.core.design import Formula, Term, columns_of, plain_terms
-from survtui.core.jumps import OBSERVED_TIME, TIME
 from survtui.errors import InputError
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.lattice import COARSE, Lattice
@@ -68,7 +67,8 @@ def require_two_values(scenario: Scenario, term: Term) -> None:
     if term.levels or (is_covariate and _is_binary(scenario, term.name)):
         return
     covariates = Covariates(scenario, term.expression.names())
-    times = dict.fromkeys({TIME, OBSERVED_TIME} - set(scenario.variables), np.geomspace(1e-4, 1e5, COARSE))
-    values = Formula(term.expression, covariates.positions)(covariates.draw(Lattice(COARSE), COARSE)[0], **times)
+    drawn = covariates.draw(Lattice(COARSE), COARSE)[0]
+    times = np.geomspace(1e-4, 1e5, COARSE)
+    values = Formula(term.expression, covariates.positions)(drawn, time=times, t=times)
     if not np.isin(values, (0, 1)).all():
         raise InputError(f"a test compares two arms, but {term.name} has values other than 0 and 1")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from survtui.arrays import Array
-from survtui.core.design import Formula, combined_codes
+from survtui.core.design import Formula, combined_codes, positions_of
 from survtui.simulate.draws import Draws
 from survtui.simulate.per_row import RowSettings
 from survtui.simulate.randomisation import assign
@@ -37,8 +37,7 @@ class Covariates:
             for block in reversed(scenario.blocks):
                 if not needed.isdisjoint(block.names):
                     needed |= block.parents()
-        names = [name for name in scenario.variables if name in needed]
-        self.positions = {name: position for position, name in enumerate(names)}
+        self.positions = positions_of(name for name in scenario.variables if name in needed)
         self._from_file = None
         if scenario.cohort:
             self._from_file = scenario.cohort.data.values[[name in needed for name in scenario.cohort.variables]]

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from survtui.core.data import SurvivalData
-from survtui.core.design import Formula
+from survtui.core.design import Formula, positions_of
 from survtui.core.jumps import jumps_in
 from survtui.study.scenario import Scenario
 
 
 def as_intervals(data: SurvivalData, scenario: Scenario) -> SurvivalData:
     """`subject` is each row's position in `data`. A covariate that changes smoothly has its value at the row's end."""
-    positions = {name: position for position, name in enumerate(scenario.variables)}
+    positions = positions_of(scenario.variables)
     entry = np.zeros(len(data)) if data.entry is None else data.entry
     jumps = {jump for expression in scenario.changing.values() for jump in jumps_in(expression) or ()}
     cuts = [np.clip(Formula(jump, positions)(data.values), entry, data.time) for jump in jumps]
