@@ -7,7 +7,7 @@ import numpy as np
 
 from survtui.arrays import Array
 from survtui.core.expressions import Node
-from survtui.core.jumps import jumps_in
+from survtui.core.jumps import TIME, jumps_in
 from survtui.simulate.covariates import Covariates
 from survtui.simulate.draws import Draws
 from survtui.simulate.per_row import RowSettings
@@ -16,7 +16,6 @@ from survtui.simulate.stepped import SteppedHazard
 from survtui.simulate.streams import Stream
 from survtui.simulate.time_laws import DRAWN_DIRECTLY, baseline_of, draw_directly
 from survtui.simulate.time_varying import TimeVaryingHazard
-from survtui.study.binding import TIME
 from survtui.study.numbers import PerRow
 from survtui.study.scenario import Cause, Scenario
 

@@ -12,6 +12,7 @@ from survtui.core.data import SurvivalData
 from survtui.core.design import Formula
 from survtui.errors import StudyError
 from survtui.simulate.draws import Draws
+from survtui.simulate.per_row import UNDEFINED
 from survtui.study.scenario import Scenario
 
 _LEAST_SEEN = 0.01
@@ -24,7 +25,7 @@ def entry_times(scenario: Scenario, positions: Mapping[str, int], values: Array)
     assert scenario.entry
     entry = Formula(scenario.entry, positions)(values)
     if np.isnan(entry).any():
-        raise StudyError("data.entry", "is undefined for some rows. Look for the log or root of a negative, or 0 / 0")
+        raise StudyError("data.entry", UNDEFINED)
     return np.maximum(entry, np.zeros((*values.shape[:-2], values.shape[-1])))
 
 

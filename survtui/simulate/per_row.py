@@ -12,6 +12,7 @@ from survtui.errors import StudyError
 from survtui.study.numbers import PerRow
 from survtui.study.settings import Table
 
+UNDEFINED = "is undefined for some rows. Look for the log or root of a negative, or 0 / 0"
 _BOUNDS = {
     "gt": (operator.gt, "above"),
     "ge": (operator.ge, "at least"),
@@ -41,9 +42,8 @@ class RowSettings:
         for rule in type(self._table).model_fields[key].metadata:
             for name, (holds, words) in _BOUNDS.items():
                 if hasattr(rule, name):
-                    self.require(
-                        key, holds(found, getattr(rule, name)), f"{setting} is not {words} {getattr(rule, name)}"
-                    )
+                    bound = getattr(rule, name)
+                    self.require(key, holds(found, bound), f"{setting} is not {words} {bound}")
         return found
 
     def require(self, key: str, holds: Any, problem: str) -> None:
