@@ -60,7 +60,8 @@ class SurvivalData:
     weight: Array | None = None
 
     @once
-    def _arrays(self) -> dict[str, Array]:
+    def arrays(self) -> dict[str, Array]:
+        """Those that these data have, by name."""
         own = self.__dict__
         return {name: own[name] for name in _FIELDS if own[name] is not None}
 
@@ -69,22 +70,22 @@ class SurvivalData:
 
     def take(self, rows: Index) -> "SurvivalData":
         """Some of the rows, in the order given."""
-        return SurvivalData(**{name: some_rows(array, rows) for name, array in self._arrays.items()})
+        return SurvivalData(**{name: some_rows(array, rows) for name, array in self.arrays.items()})
 
     def changed(self, **arrays: Array | None) -> "SurvivalData":
         """With other arrays. While the times and events stay the same, the rows are sorted only once."""
-        result = SurvivalData(**(self._arrays | arrays))  # type: ignore[arg-type]
+        result = SurvivalData(**(self.arrays | arrays))  # type: ignore[arg-type]
         if self.time.ndim == 1 and "time" not in arrays and "event" not in arrays:
             vars(result)["timeline"] = self.timeline
         return result
 
     def replicate(self, position: int) -> "SurvivalData":
         """One replicate of a batch."""
-        return SurvivalData(**{name: array[position] for name, array in self._arrays.items()})
+        return SurvivalData(**{name: array[position] for name, array in self.arrays.items()})
 
     def joined(self, other: "SurvivalData") -> "SurvivalData":
         """These rows, and then the other's."""
-        arrays = {name: np.concatenate([array, getattr(other, name)], axis=-1) for name, array in self._arrays.items()}
+        arrays = {name: np.concatenate([array, getattr(other, name)], axis=-1) for name, array in self.arrays.items()}
         return SurvivalData(**arrays)
 
     @once
@@ -122,7 +123,7 @@ class SurvivalData:
 
     def repeated(self, count: int) -> "SurvivalData":
         """A batch in which every replicate has these rows."""
-        return SurvivalData(**{name: np.repeat(array[None], count, axis=0) for name, array in self._arrays.items()})
+        return SurvivalData(**{name: np.repeat(array[None], count, axis=0) for name, array in self.arrays.items()})
 
     @once
     def timeline(self) -> "Timeline":

@@ -9,8 +9,7 @@ import tomlkit
 from tomlkit.items import InlineTable
 
 from survtui.editing.toml_text import item_of
-from survtui.errors import StudyError
-from survtui.study.factors import ESTIMANDS, Key, entries_of, leaves, split_key
+from survtui.study.factors import ESTIMANDS, Key, entries_of, leaves, not_a_table, split_key
 
 _COMPARE = ("evaluate", "compare")
 _SOLVED = ("solve", "setting")
@@ -76,7 +75,7 @@ class Draft:
                 table[name] = item_of(value)
             return
         if name in table and not isinstance(table[name], dict):
-            raise StudyError(".".join(key[: depth + 1]), f"is not a table, so {'.'.join(key)} cannot be set")
+            raise not_a_table(key, depth + 1)
         if name not in table and depth == 0:
             table[name] = tomlkit.table()
         if name not in table and key[0] == "vary" and len(rest) == 1:

@@ -6,8 +6,7 @@ from typing import Any
 import tomlkit
 
 from survtui.editing.draft import Draft, with_value
-from survtui.errors import StudyError
-from survtui.study.factors import Key, entries_of
+from survtui.study.factors import Key, entries_of, not_a_table
 
 
 class LongDraft(Draft):
@@ -23,7 +22,7 @@ class LongDraft(Draft):
             return
         for depth in range(1, len(key)):
             if not isinstance(self.get(key[:depth]), dict | None):
-                raise StudyError(".".join(key[:depth]), f"is not a table, so {'.'.join(key)} cannot be set")
+                raise not_a_table(key, depth)
         self.tables, self._factors = with_value(self.tables, key, value), None
         if value is None and self.tables.get(key[0]) == {}:
             del self.tables[key[0]]

@@ -40,7 +40,7 @@ def scenario_info(scenario: Scenario, layout: int) -> ScenarioInfo:
         layout=layout,
         folds=scenario.folds or 1,
         test_ratio=_test_ratio(scenario),
-        true={estimand.name: typed for estimand, typed, _ in scenario.estimands if typed is not None},
+        true=scenario.typed_values,
         nulls={estimand.name: estimand.null for estimand, _, _ in scenario.estimands if estimand.null},
         alpha=scenario.evaluate.alpha,
         side=scenario.evaluate.side,

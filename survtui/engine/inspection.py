@@ -30,7 +30,9 @@ _SHOWN_CELLS = 200_000
 
 def inspect(path: Path, scenario: int, replicate: int, fit: bool) -> Inspected:
     """Without `fit` only the data are made, for a replicate whose fits kill their process."""
-    replicator = replicator_of(path, scenario)
+    folder = RunFolder(path)
+    study = study_of(folder)
+    replicator = replicator_of(folder, study, scenario)
     sample = preview.draw(replicator.source, replicate)
     data = sample.data
     result = Inspected(
@@ -41,7 +43,7 @@ def inspect(path: Path, scenario: int, replicate: int, fit: bool) -> Inspected:
     if not fit:
         result.notes.append("The worker died on this replicate, so its models are not fitted again here.")
         return result
-    if RunFolder(path).read_manifest().numerics != provenance.numerics(study_of(RunFolder(path))):
+    if folder.read_manifest().numerics != provenance.numerics(study):
         result.notes.append("The run was made by another version of the methods, so its own scores may differ.")
     result.scores += _scores(replicator, replicate)
     with np.errstate(all="ignore"):

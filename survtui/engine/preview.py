@@ -72,8 +72,7 @@ def scenario_facts(study: Study, number: int) -> ScenarioFacts:
     with study.blaming(scenario):
         check_every_method_is_scored(scenario)
         source = sources.source_of(scenario, study.seed, calibrate_with_truths(scenario))
-    true_values = {estimand.name: typed for estimand, typed, _ in scenario.estimands if typed is not None}
-    true_values |= source.calibration.true_values or {}
+    true_values = scenario.typed_values | (source.calibration.true_values or {})
     wanted = min(_ROWS, _CELLS // max(1, len(scenario.variables))) // scenario.rows if scenario.time else 1
     with np.errstate(all="ignore"), study.blaming(scenario):
         samples = source.draw(range(1, 1 + min(max(1, wanted), _REPLICATES)))

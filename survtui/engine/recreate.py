@@ -10,6 +10,7 @@ from survtui.errors import InputError
 from survtui.present import sample_table
 from survtui.store.folder import RunFolder
 from survtui.store.searches import read_searches
+from survtui.study.loading import Study
 
 
 def _solved_value(folder: RunFolder, scenario: int) -> float:
@@ -22,16 +23,15 @@ def _solved_value(folder: RunFolder, scenario: int) -> float:
     return solution.value
 
 
-def replicator_of(path: Path, scenario: int) -> Replicator:
-    folder = RunFolder(path)
-    study = study_of(folder)
+def replicator_of(folder: RunFolder, study: Study, scenario: int) -> Replicator:
     require_same_data(folder, study)
     source = preview.source_of(study, scenario, _solved_value(folder, scenario) if study.solve else None)
     return Replicator(source.scenario, study.seed, source.calibration)
 
 
 def export_data(path: Path, scenario: int, replicate: int, to: Path) -> None:
-    source = replicator_of(path, scenario).source
+    folder = RunFolder(path)
+    source = replicator_of(folder, study_of(folder), scenario).source
     to.parent.mkdir(parents=True, exist_ok=True)
     with paths.AtomicFile(to, mode=paths.PRIVATE if source.scenario.cohort else paths.SHARED) as file:
         for piece in sample_table.as_csv(preview.draw(source, replicate), source.scenario):

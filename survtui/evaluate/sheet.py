@@ -43,14 +43,11 @@ class Sheet:
     def turn_to(self, batch: slice, fold: int) -> None:
         self._batch, self._fold = batch, fold
 
-    def _places(self, columns: Sequence[Column]) -> list[int]:
-        return [self._layout.position[column] for column in columns]
-
     def write(self, column: Column, values: Any, where: Any = True) -> None:
         """A value for each replicate of the batch."""
         np.copyto(self.values[self._batch, self._fold, self._layout.position[column]], values, where=where)
 
-    def attempt(self, columns: Sequence[Column], compute: Callable[[int], Any], missing: Any = math.nan) -> list[Any]:
+    def attempt(self, columns: Sequence[Column], compute: Callable[[int], Any]) -> list[Any]:
         """Compute something for each replicate of the batch. Where that has no answer, the columns fail."""
         found = []
         for replicate in range(self._batch.stop - self._batch.start):
@@ -58,14 +55,15 @@ class Sheet:
                 found.append(compute(replicate))
             except Exception as error:
                 self.fail(replicate, columns, as_failure(error))
-                found.append(missing)
+                found.append(math.nan)
         return found
 
     def fail(self, replicate: int, columns: Sequence[Column], failure: Failure) -> None:
         """A column keeps the first reason that it is given."""
         code = self.reasons.setdefault((failure.status, failure.message), len(self.reasons) + 1)
         codes = self.codes[self._batch.start + replicate]
-        for place in self._places(columns):
+        for column in columns:
+            place = self._layout.position[column]
             codes[place] = codes[place] or code
 
     def select(self, replicate: int, method: str, terms: Sequence[int]) -> None:

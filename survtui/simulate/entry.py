@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 
 import numpy as np
 
@@ -60,14 +59,14 @@ class Recruitment:
 
     def _seen(self, draws: Draws, rows: int, count: int, earlier: Array | None) -> dict[str, Array]:
         people = self._people(draws, count, earlier)
-        drawn = _arrays(people)
+        drawn = people.arrays
         seen = {name: np.empty((*array.shape[:-1], rows), array.dtype) for name, array in drawn.items()}
         for position, is_seen in enumerate(_is_seen(people)):
             source, place, chosen = drawn, position, is_seen.nonzero()[0]
             if len(chosen) < rows:
                 before = None if earlier is None else earlier[position : position + 1]
                 more = self._topped_up(people.replicate(position).repeated(1), draws.part(position), rows, before)
-                source, place, chosen = _arrays(more), 0, np.flatnonzero(_is_seen(more))
+                source, place, chosen = more.arrays, 0, np.flatnonzero(_is_seen(more))
             for name, array in source.items():
                 array[place].take(chosen[:rows], axis=-1, out=seen[name][position], mode="clip")
         return seen
@@ -87,7 +86,3 @@ class Recruitment:
 def _is_seen(people: SurvivalData) -> Array:
     assert people.entry is not None
     return ~(people.time <= people.entry)  # an undefined time is kept, so that its replicate fails
-
-
-def _arrays(data: SurvivalData) -> dict[str, Array]:
-    return {field.name: array for field in fields(data) if (array := getattr(data, field.name)) is not None}

@@ -175,6 +175,11 @@ def is_auto(entry: object) -> bool:
     return isinstance(entry, str) and entry.strip().lower() == AUTO
 
 
+def not_a_table(key: Key, depth: int) -> StudyError:
+    """The first `depth` parts of the key name something that cannot hold the rest."""
+    return StudyError(".".join(key[:depth]), f"is not a table, so {'.'.join(key)} cannot be set")
+
+
 def with_changes(tables: dict[str, Any], changes: dict[Key, Any]) -> dict[str, Any]:
     """A copy with the changes made, which shares every table that they do not touch."""
     result = dict(tables)
@@ -184,7 +189,7 @@ def with_changes(tables: dict[str, Any], changes: dict[Key, Any]) -> dict[str, A
             if key[: depth - 1] == ESTIMANDS and is_auto(table.get(part)):
                 table[part] = {"of": part}
             if not isinstance(table.get(part, {}), dict):
-                raise StudyError(".".join(key[:depth]), f"is not a table, so {'.'.join(key)} cannot be set")
+                raise not_a_table(key, depth)
             table[part] = dict(table.get(part, {}))
             table = table[part]
         table[key[-1]] = value

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
@@ -10,9 +10,7 @@ from survtui.core.design import Variables
 from survtui.core.expressions import Node
 from survtui.errors import InputError, StudyError, at_key
 from survtui.study.binding import bind
-from survtui.study.settings import Table, choices_of, is_list, validate
-
-AnyTable = TypeVar("AnyTable", bound=Table)
+from survtui.study.settings import AnyTable, Table, is_choice, is_list, validate
 
 
 class PerRow(NamedTuple):
@@ -55,7 +53,7 @@ def number_type_of(field: FieldInfo) -> type | None:
 
 def takes_expression(field: FieldInfo, value: object) -> bool:
     """Whether this value, or entry of a list, is an expression that stands for a number."""
-    if not isinstance(value, str) or value.strip().lower() in choices_of(field):
+    if not isinstance(value, str) or is_choice(field, value):
         return False
     kinds = _kinds_in(field.annotation)
     return str not in kinds and bool(kinds & {int, float})

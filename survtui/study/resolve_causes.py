@@ -3,12 +3,11 @@
 from typing import Any
 
 from survtui import limits
-from survtui.core.expressions import IDENTIFIER
 from survtui.errors import StudyError, at_key
 from survtui.study.binding import bind, bind_with_time
 from survtui.study.laws import TIME_LAWS
 from survtui.study.numbers import read_table
-from survtui.study.resolve_covariates import CovariateSet, check_row_settings, check_usable
+from survtui.study.resolve_covariates import CovariateSet, check_identifier, check_row_settings, check_usable
 from survtui.study.scenario import Cause
 from survtui.study.settings import choose
 
@@ -26,8 +25,7 @@ def read_competing(table: dict[str, Any], parameters: dict[str, float], covariat
     causes = []
     for name, entry in table.items():
         where = f"competing.{name}"
-        if not IDENTIFIER.fullmatch(name):
-            raise StudyError(where, "a name starts with a letter and holds only letters, digits, _ and .")
+        check_identifier(name, where)
         if not isinstance(entry, dict):
             raise StudyError(where, "each competing cause has a table under its own name, as in [competing.other]")
         cause = _cause(where, entry, parameters, covariates)

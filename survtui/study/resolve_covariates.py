@@ -72,9 +72,13 @@ def check_row_settings(table: Table, where: str, blocks: Sequence[CovariateBlock
                 check_usable(part.expression, blocks)
 
 
-def _check_name(name: str, where: str) -> None:
+def check_identifier(name: str, where: str) -> None:
     if not IDENTIFIER.fullmatch(name):
         raise StudyError(where, "a name starts with a letter and holds only letters, digits, _ and .")
+
+
+def _check_name(name: str, where: str) -> None:
+    check_identifier(name, where)
     if name == TIME:
         raise StudyError(where, "t is the time in expressions. Choose another name")
 

@@ -177,5 +177,10 @@ class Scenario:
         return names
 
     @property
+    def typed_values(self) -> dict[str, float]:
+        """The true values that the study gives itself, by estimand."""
+        return {estimand.name: typed for estimand, typed, _ in self.estimands if typed is not None}
+
+    @property
     def has_dependent_censoring(self) -> bool:
         return bool(self.censoring_risk.names())

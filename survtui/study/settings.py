@@ -105,7 +105,7 @@ def is_only_choices(field: FieldInfo) -> bool:
     return all(kind in (bool, NoneType) or get_origin(kind) is Literal for kind in _alternatives(field.annotation))
 
 
-def _is_choice(field: FieldInfo, value: object) -> bool:
+def is_choice(field: FieldInfo, value: object) -> bool:
     return isinstance(value, str) and value.strip().lower() in choices_of(field)
 
 
@@ -163,7 +163,7 @@ def validate(schema: type[AnyTable], table: object, where: str, unchecked: Mappi
         if key not in fields:
             if schema.model_config["extra"] == "forbid":
                 raise StudyError(prefix + key, unknown("key", key, fields))
-        elif _is_choice(fields[key], value):
+        elif is_choice(fields[key], value):
             given[key] = value.strip().lower()
         elif isinstance(value, bool) and bool not in _alternatives(fields[key].annotation):
             raise StudyError(prefix + key, f"cannot be {str(value).lower()}")
@@ -183,7 +183,7 @@ def validate(schema: type[AnyTable], table: object, where: str, unchecked: Mappi
 
 def problem_with(field: FieldInfo, value: object) -> str | None:
     """What is wrong with one value, whatever the rest of its table holds."""
-    if _is_choice(field, value):
+    if is_choice(field, value):
         return None
     try:
         _adapter(field).validate_python(value)
