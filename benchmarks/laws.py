@@ -4,11 +4,11 @@ import numpy as np
 
 from benchmarks.timing import against, cohort, heading, in_r, ours
 from survtui.editing.changes import edited
-from survtui.editing.forms import NEW_STUDY
 from survtui.engine.preview import source_of
 from survtui.simulate.draws import Draws
 from survtui.simulate.streams import Stream
 from survtui.study.loading import parse_study
+from survtui.study.topics import NEW_STUDY
 
 # Each law's settings, R's draw at risk 0, and R's time at the cumulative hazard h.
 PIECEWISE = "{h <- %s; k <- findInterval(h, c(0, .5, 1.5)); c(0, 1, 2)[k] + (h - c(0, .5, 1.5)[k]) / c(.5, 1, 2)[k]}"

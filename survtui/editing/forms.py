@@ -41,34 +41,6 @@ _SPECIAL_KINDS: dict[Key, Kind] = {
 }
 _LONGEST_LABEL = 25
 _TRUE_HELP = "auto works out the true value, so that it follows every edit. A number is a reference of your own."
-NEW_STUDY = """\
-format = 1
-title = "A new study"
-seed = 1
-replicates = 200
-
-[data]
-n = 500
-
-[covariates]
-x = { law = "normal" }
-
-[time]
-law = "weibull"
-shape = 1.5
-effect = "ph"
-risk = "0.5 * x"
-
-[censoring]
-law = "uniform"
-fraction = 0.3
-
-[methods]
-cox = { model = "cox" }
-
-[evaluate]
-metrics = ["harrell_c"]
-"""
 
 
 class Group(NamedTuple):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # a runner needs the columns, and must not wait for Numba
     from survtui.evaluate.fits import Fits
 
 
-class Estimates:
+class SingleAnalysis:
     def __init__(self, scenario: Scenario, method: ResolvedMethod, target: Target) -> None:
         self._method, self._target, self._evaluate = method, target, scenario.evaluate
         fields: tuple[str, ...] = Estimate._fields
@@ -75,7 +75,7 @@ class Estimates:
         return found._replace(estimates=found.filled(count))
 
 
-class Monitored(Estimates):
+class MonitoredAnalyses(SingleAnalysis):
     """One method and estimand stop on their own, and report what they had at that look.
 
     At an interim look with no answer the trial goes on.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from survtui.core.columns import CENSORED, Column, Kind, Layout, selection_of
 from survtui.errors import Failure
-from survtui.evaluate.estimation import Estimates, Monitored
+from survtui.evaluate.estimation import MonitoredAnalyses, SingleAnalysis
 from survtui.evaluate.sheet import Sheet
 from survtui.study.catalog import METRICS, Output
 from survtui.study.scenario import ResolvedMethod, Scenario
@@ -89,7 +89,11 @@ def evaluators_of(scenario: Scenario) -> Iterator[Evaluator]:
             if METRICS[name].needs in method.model.outputs:
                 yield MetricScores(scenario, method, name)
         for target in method.targets:
-            yield Monitored(scenario, method, target) if scenario.trial else Estimates(scenario, method, target)
+            yield (
+                MonitoredAnalyses(scenario, method, target)
+                if scenario.trial
+                else SingleAnalysis(scenario, method, target)
+            )
         if _selects(method):
             yield Selections(method)
     if "auc_median" in scenario.evaluate.metrics:

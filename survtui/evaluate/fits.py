@@ -22,7 +22,7 @@ from survtui.study.steps import Preparation
 from survtui.study.support import Support
 
 
-class _Loaded(NamedTuple):
+class _LoadedMethod(NamedTuple):
     fit: Callable[..., Any]
     settings: Method
     preparer: Preparer
@@ -37,7 +37,7 @@ class Fitter:
         self.source, scenario = source, source.scenario
         self.support = Support(scenario)
         self._stream = Stream()
-        self.methods: dict[str, _Loaded] = {}
+        self.methods: dict[str, _LoadedMethod] = {}
         preparers: dict[tuple[tuple[Term, ...], Preparation], Preparer] = {}
         for method in scenario.methods:
             model, key = method.model, (method.terms, method.preparation)
@@ -47,7 +47,7 @@ class Fitter:
             fits_each_cause = (
                 bool(scenario.causes) and Output.SURVIVAL in model.outputs and not model.predicts_incidence
             )
-            self.methods[method.label] = _Loaded(
+            self.methods[method.label] = _LoadedMethod(
                 model.load(), method.settings, preparers[key], splits_rows, fits_each_cause
             )
 

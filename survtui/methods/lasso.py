@@ -10,7 +10,7 @@ from survtui.core.estimates import Estimand, Estimate
 from survtui.core.fits import Chart, Context, FitSummary
 from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
-from survtui.methods.lasso_tuning import Curve, Lasso
+from survtui.methods.lasso_tuning import DevianceCurve, Lasso
 from survtui.methods.proportional import ProportionalHazards, efron_weight
 from survtui.numerics.linear import linear_predictor
 from survtui.study.method_settings import LassoCox
@@ -32,7 +32,7 @@ class LassoFit(ProportionalHazards):
         term_of_column = np.repeat(np.arange(len(self.design.terms)), np.diff(self.design.starts))
         is_forced = np.array([term.name in settings.force for term in self.design.terms])[term_of_column]
         self._lasso = Lasso(train, self.efron, float(settings.l1), np.flatnonzero(is_forced))
-        self.curve: Curve | None = None
+        self.curve: DevianceCurve | None = None
         if isinstance(settings.penalty, str):
             self.curve = self._lasso.tune(settings.folds, context.random)
             chosen = self.curve.best() if settings.penalty == "cv" else self.curve.simplest_within_one_se()

@@ -19,12 +19,12 @@ _PATH_TOLERANCE = 3e-4  # of a score, as a share of the largest at the start
 _FINAL_TOLERANCE = 1e-9
 
 
-class Path(NamedTuple):
+class LassoPath(NamedTuple):
     betas: Array  # penalties x standardised columns
     logliks: Array  # NaN where the fit did not settle
 
 
-class Curve(NamedTuple):
+class DevianceCurve(NamedTuple):
     """The cross-validated deviance for each row, by penalty. It is infinite where a fold has no fit."""
 
     deviance: Array
@@ -76,11 +76,11 @@ class Lasso:
         scores, scale = np.abs(train.standardised.x @ work[RESIDUAL]) / _total_weight(train), self._scale(train)
         return float(np.max(scores[scale > 0] / scale[scale > 0], initial=_FINAL_TOLERANCE))
 
-    def _fit(self, rows: Rows, penalties: Array, tolerances: Array) -> Path:
+    def _fit(self, rows: Rows, penalties: Array, tolerances: Array) -> LassoPath:
         x, sets, total = rows.standardised.x.copy(), rows.data.risk_sets, _total_weight(rows)
-        return Path(*fit_path(x, self._scale(rows), sets, self._efron, total, self._l1, penalties, tolerances))
+        return LassoPath(*fit_path(x, self._scale(rows), sets, self._efron, total, self._l1, penalties, tolerances))
 
-    def path(self, rows: Rows) -> Path:
+    def path(self, rows: Rows) -> LassoPath:
         """At each of the penalties, precisely enough to compare them."""
         return self._fit(rows, self.penalties, np.full(len(self.penalties), self._tolerance))
 
@@ -93,7 +93,7 @@ class Lasso:
         beta[np.abs(beta) < 10 * _FINAL_TOLERANCE] = 0  # a column on the point of entering has not been selected
         return beta, float(logliks[-1])
 
-    def tune(self, folds: int, random: Callable[[], np.random.Generator]) -> Curve:
+    def tune(self, folds: int, random: Callable[[], np.random.Generator]) -> DevianceCurve:
         """Cross-validate, and lengthen the path while its end is still the best place, as it often is for a ridge."""
         while True:
             curve = self._cross_validate(folds, random())
@@ -103,7 +103,7 @@ class Lasso:
                 return curve
             self.penalties = self._ladder[: 2 * len(self.penalties)]
 
-    def _cross_validate(self, folds: int, random: np.random.Generator) -> Curve:
+    def _cross_validate(self, folds: int, random: np.random.Generator) -> DevianceCurve:
         costs, held_out = [], []
         for part in training_parts(self._train, folds, random):
             betas, logliks = self.path(part)
@@ -115,4 +115,4 @@ class Lasso:
         by_fold = 2 * np.where(is_known, costs, 0) / weights[:, None]
         mean = np.average(by_fold, axis=0, weights=weights)
         variance = np.average((by_fold - mean) ** 2, axis=0, weights=weights)
-        return Curve(np.where(is_known, mean, np.inf), np.sqrt(variance / (len(costs) - 1)))
+        return DevianceCurve(np.where(is_known, mean, np.inf), np.sqrt(variance / (len(costs) - 1)))

@@ -193,7 +193,7 @@ MODELS: dict[str, Model] = {
     ),
     "logrank": Model(
         "The log-rank test of two arms, plain or weighted.",
-        "methods.tests:fit",
+        "methods.two_arm_test:fit",
         Output.TEST | Output.SUMMARY,
         LogRank,
         handles=BATCH_FEATURES,
@@ -201,7 +201,7 @@ MODELS: dict[str, Model] = {
     ),
     "maxcombo": Model(
         "The most extreme of several weighted log-rank tests, with a p-value that allows for the choice.",
-        "methods.tests:fit",
+        "methods.two_arm_test:fit",
         Output.TEST | Output.SUMMARY,
         MaxCombo,
         handles=BATCH_FEATURES,

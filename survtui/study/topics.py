@@ -10,6 +10,35 @@ class Topic(NamedTuple):
     starter: str = ""  # empty where the study is made from a data file
 
 
+NEW_STUDY = """\
+format = 1
+title = "A new study"
+seed = 1
+replicates = 200
+
+[data]
+n = 500
+
+[covariates]
+x = { law = "normal" }
+
+[time]
+law = "weibull"
+shape = 1.5
+effect = "ph"
+risk = "0.5 * x"
+
+[censoring]
+law = "uniform"
+fraction = 0.3
+
+[methods]
+cox = { model = "cox" }
+
+[evaluate]
+metrics = ["harrell_c"]
+"""
+
 _PREDICTIONS = """\
 format = 1
 title = "The best predictions"

@@ -15,6 +15,7 @@ from survtui.editing import forms
 from survtui.editing.estimands import is_estimand, remove_estimand
 from survtui.errors import InputError, StudyError, SurvtuiError, explain
 from survtui.study.factors import Key
+from survtui.study.topics import NEW_STUDY
 from survtui.tui.design_help import help_for, hint_for
 from survtui.tui.design_questions import ask_for_value, ask_what_to_add, ask_which_field
 from survtui.tui.editing import Editing
@@ -72,7 +73,7 @@ class DesignPage(Page):
     @property
     def _editing(self) -> Editing:
         if self.app.editing is None:
-            self.app.editing = Editing(forms.NEW_STUDY, "new-study")
+            self.app.editing = Editing(NEW_STUDY, "new-study")
         return self.app.editing
 
     def update_view(self) -> None:
