@@ -74,7 +74,9 @@ def gamma(shape: float, scale: float) -> Baseline:
         x = solve(h).clip(1e-300)
         log_x = np.log(x)
         slope = _TABLE_STEP * np.exp(log_h - h + x - shape * log_x + math.lgamma(shape))
-        rise, first, last = np.diff(log_x), slope[:-1], slope[1:]
+        rise = np.diff(log_x)
+        first = slope[:-1]
+        last = slope[1:]
         return np.array([log_x[:-1], first, 3 * rise - 2 * first - last, first + last - 2 * rise])
 
     def time_at(h: Array) -> Array:

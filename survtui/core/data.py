@@ -103,7 +103,9 @@ class SurvivalData:
     def uncensored(self) -> "SurvivalData":
         """Simulated rows as they would be with endless follow-up. Those that never have the event outlast the rest."""
         assert self.latent is not None
-        time, event, cause = np.minimum(self.latent, _NEVER), self.latent < _NEVER, None
+        time = np.minimum(self.latent, _NEVER)
+        event = self.latent < _NEVER
+        cause = None
         if self.latent_cause is not None:
             cause = self.latent_cause * event
             event = cause == 1

@@ -80,8 +80,15 @@ class Launch:
         if is_own and not status.error and (status.state == FINISHED or status.exit_status):
             return
         printed = self.folder.log_file.read_bytes()[self._log_start :].decode(errors="replace").strip().splitlines()
-        message = (is_own and status.error) or (printed[-1] if printed else f"the runner of {self.folder.path} died")
-        raise (InputError if self.process.returncode == InputError.exit_status else SurvtuiError)(message)
+        if is_own and status.error:
+            message = status.error
+        elif printed:
+            message = printed[-1]
+        else:
+            message = f"the runner of {self.folder.path} died"
+        if self.process.returncode == InputError.exit_status:
+            raise InputError(message)
+        raise SurvtuiError(message)
 
 
 def stop(folder: RunFolder, patience: float = 10) -> bool:

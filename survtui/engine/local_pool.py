@@ -84,7 +84,9 @@ class _Worker:
 
 class LocalPool:
     def __init__(self, job: Job, size: int | None) -> None:
-        self._job, self._size, self._workers = job, size, list[_Worker]()
+        self._job = job
+        self._size = size
+        self._workers: list[_Worker] = []
 
     @property
     def activity(self) -> str:

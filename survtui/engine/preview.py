@@ -73,9 +73,12 @@ def scenario_facts(study: Study, number: int) -> ScenarioFacts:
         check_every_method_is_scored(scenario)
         source = sources.source_of(scenario, study.seed, calibrate_with_truths(scenario))
     true_values = scenario.typed_values | (source.calibration.true_values or {})
-    wanted = min(_ROWS, _CELLS // max(1, len(scenario.variables))) // scenario.rows if scenario.time else 1
+    replicates = 1
+    if scenario.time:
+        rows = min(_ROWS, _CELLS // max(1, len(scenario.variables)))
+        replicates = min(max(1, rows // scenario.rows), _REPLICATES)
     with np.errstate(all="ignore"), study.blaming(scenario):
-        samples = source.draw(range(1, 1 + min(max(1, wanted), _REPLICATES)))
+        samples = source.draw(range(1, 1 + replicates))
     if samples.failures:
         raise next(iter(samples.failures.values()))
     censored = float(np.mean(1 - samples.any_events / np.maximum(samples.enrolled, 1)))
@@ -131,7 +134,9 @@ def expected_seconds(study: Study, workers: int | None = None) -> float:
     """From timing a few scenarios. With a precision target the run may end sooner."""
     from survtui.engine.replicate import Replicator
 
-    total, costs, deadline = len(study.scenarios), [], None
+    total = len(study.scenarios)
+    costs = []
+    deadline = None
     # Golden-ratio steps spread over every factor, where equal steps could keep hitting one level.
     for index in dict.fromkeys(int(total * (0.5 + step * 0.618034)) % total for step in range(_TIMED_SCENARIOS)):
         scenario = study.scenarios[index]

@@ -29,9 +29,8 @@ class Replicator:
         if backwards:
             self._evaluators.reverse()
         width = len(scenario.variables) + _OUTCOME_CELLS + max(method.width for method in scenario.methods)
-        self._batch_size = max(
-            1, min(_BATCH_REPLICATES, _BATCH_CELLS // ((scenario.rows + scenario.further_rows) * width))
-        )
+        cells = (scenario.rows + scenario.further_rows) * width
+        self._batch_size = max(1, min(_BATCH_REPLICATES, _BATCH_CELLS // cells))
 
     def run(self, start: int, count: int) -> Block:
         """Replicates `start` + 1 to `start` + `count`."""

@@ -14,7 +14,9 @@ from survtui.study.scenario import Scenario
 def roc_view(scenario: Scenario, predictions: dict[str, Prediction]) -> tuple[Plot, list[str]]:
     """The plot, and notes on what is missing from it or means less than it seems to."""
     lines = [Line("", np.array([0, 1]), np.array([0, 1]), is_guide=True)]
-    title, notes, drawn = "", [], set()
+    title = ""
+    notes = []
+    drawn = set()
     for label, prediction in predictions.items():
         if not isinstance(prediction.fit, Ranks):
             continue

@@ -46,7 +46,9 @@ class Runner:
     ) -> None:
         self._folder, self._study, self._workers, self._scheduler = folder, study, workers, scheduler
         self._parent, self._report = parent, report
-        self._signalled, self._saved_at, self._started = False, 0.0, time.monotonic()
+        self._signalled = False
+        self._saved_at = 0.0
+        self._started = time.monotonic()
         self._progress: deque[tuple[float, int]] = deque(maxlen=_RATE_WINDOW)
         self._pool: Pool | None = None
         self._solver: Solver | None = None
@@ -55,7 +57,7 @@ class Runner:
         """Compute what is missing. A fault ends up in the status, with what was done kept."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup keeps its meaning
-                signal.signal(number, lambda *_: setattr(self, "_signalled", True))
+                signal.signal(number, self._on_signal)
         with self._folder.locked():
             self._results, self._writer = Results(self._folder), ChunkWriter(self._folder)
             if self._results.is_unfinished:
@@ -71,7 +73,8 @@ class Runner:
             except _Stopped:
                 status.state, status.exit_status = STOPPED, INTERRUPTED_EXIT
             except (SurvtuiError, OSError) as error:
-                status.state, status.exit_status = STOPPED, getattr(error, "exit_status", 1)
+                status.state = STOPPED
+                status.exit_status = getattr(error, "exit_status", 1)
                 status.error = explain(error)
                 if isinstance(error, OSError):
                     status.error = f"cannot go on with {self._folder.path}: {error.strerror}. What is saved is kept"
@@ -80,6 +83,9 @@ class Runner:
                 self._folder.stop_file.unlink(missing_ok=True)
                 self._publish()
         return self._results, status
+
+    def _on_signal(self, *_: object) -> None:
+        self._signalled = True
 
     def _work(self) -> None:
         self._clear_up()
@@ -106,7 +112,9 @@ class Runner:
             path.unlink()
 
     def _compute(self) -> None:
-        job, schedule, pending = Job(self._study), Schedule(self._results), 0
+        job = Job(self._study)
+        schedule = Schedule(self._results)
+        pending = 0
         if self._study.solve:
             self._solver = Solver(self._study, self._results, schedule)
         else:
@@ -135,7 +143,8 @@ class Runner:
                 if block:
                     self._keep(block, outcome.batch.probe)
                     if is_first:  # someone is waiting for the first numbers
-                        self._saved_at, is_first = time.monotonic() - _SAVE_SECONDS + 0.05, False
+                        self._saved_at = time.monotonic() - _SAVE_SECONDS + 0.05
+                        is_first = False
                         self._progress.clear()
             self._status.activity = pool.activity or ("starting" if is_first else "")
             self._status.workers = pool.workers()

@@ -93,4 +93,5 @@ class Schedule:
         shape, width = (1, scenario.info.folds), len(scenario.layout.columns)
         values = np.full((*shape, width), np.nan)
         selected = np.zeros((*shape, scenario.layout.selection_bytes), np.uint8)
-        return Block(*batch[:2], values, selected, [WORKER_DIED], np.ones((1, width), np.uint32), None)
+        codes = np.ones((1, width), np.uint32)
+        return Block(batch.scenario, batch.start, values, selected, [WORKER_DIED], codes, None)

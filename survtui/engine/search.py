@@ -97,7 +97,9 @@ def expected_replicates(replicates: int) -> int:
 
 class Search:
     def __init__(self, scale: Scale, target: float, replicates: int) -> None:
-        self._scale, self._target, self._budget = scale, target, max(replicates, _LEAST_BUDGET)
+        self._scale = scale
+        self._target = target
+        self._budget = max(replicates, _LEAST_BUDGET)
         self._readings: list[Reading] = []
         self._sign = 1.0  # -1 if the stat falls as the setting rises
 
@@ -178,7 +180,8 @@ class Search:
             crossing = self._crossing(near, spread)
             if crossing is None:
                 is_past = self._excess(by_value(near)[centre]) > 0
-                centre, slope = left if is_past else right, slope / 2
+                centre = left if is_past else right
+                slope /= 2
                 continue
             centre, slope = scale.value_at(crossing.root), max(crossing.slope, slope / 2)
             is_closed_below = crossing.lower is not None or near[0].value == scale.low

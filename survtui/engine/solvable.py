@@ -17,7 +17,8 @@ def check_solved_stat(study: Study) -> None:
     if not study.solve:
         return
     manifest = manifest_of(study)
-    for index in {(info.layout, info.analyses): index for index, info in enumerate(manifest.scenarios)}.values():
+    one_of_each_kind = {(info.layout, info.analyses): index for index, info in enumerate(manifest.scenarios)}
+    for index in one_of_each_kind.values():
         with study.blaming(study.scenarios[index]):
             solved_column(ScenarioResults(manifest, index))
 

@@ -26,7 +26,10 @@ class _ScenarioSearch:
 
     def __init__(self, study: Study, results: ScenarioResults, schedule: Schedule) -> None:
         assert study.solve
-        self._study, self._results, self._schedule, self._solve = study, results, schedule, solve_of(results)
+        self._study = study
+        self._results = results
+        self._schedule = schedule
+        self._solve = solve_of(results)
         low, high = self._solve.between
         scale = Scale(low, high, is_whole(study.solve, study.scenarios[results.index]))
         self._search = Search(scale, self._solve.target, self._solve.replicates).run()

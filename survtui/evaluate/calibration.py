@@ -20,10 +20,13 @@ def calibration_slope(prediction: Prediction) -> float:
     if not np.ptp(predictor) > 0:
         raise Failure("constant", "every test row has the same prediction, so there is no slope")
 
-    weights, is_case, spread = weights[is_known], held_out.event_weights[is_known] > 0, predictor.std()
+    weights = weights[is_known]
+    is_case = held_out.event_weights[is_known] > 0
+    spread = predictor.std()
     x = np.array([np.ones(len(weights)), (predictor - predictor.mean()) / spread])
     case_share = weights[is_case].sum() / weights.sum()
-    beta, states = np.array([math.log(-math.log1p(-case_share)), 0.0]), np.zeros(2, np.int64)
+    beta = np.array([math.log(-math.log1p(-case_share)), 0.0])
+    states = np.zeros(2, np.int64)
     problem = BinaryProblem(x, is_case.astype(float), weights, np.empty((3, len(weights))))
     fit_complementary_log_log(problem, beta, states, np.zeros((2, 2)))
     require_settled(states, lambda: ["intercept", "the calibration slope"])

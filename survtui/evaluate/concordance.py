@@ -90,7 +90,8 @@ def uno_c(prediction: Prediction) -> float:
     prediction, weights = prediction.between(0, held_out.horizon), held_out.event_weights
     sums = (_test_pairs(prediction) * weights[held_out.test.timeline.order] ** 2).sum(axis=1)
     if held_out.test.cause is not None:
-        sets, ranks = _test_sets(held_out), dense_ranks(prediction.risk, prediction.rising)
+        sets = _test_sets(held_out)
+        ranks = dense_ranks(prediction.risk, prediction.rising)
         spans = np.array([sets.leaves, np.where(held_out.test.competed, sets.stratum_ends, 0)])
         sums += weigh_pairs(ranks, sets.cases, weights, spans, held_out.ending_weights)[0].sum(axis=1)
     return concordant_share(*sums.tolist())
@@ -120,7 +121,8 @@ def concordance(risk: Array, timeline: Timeline) -> Concordance:
     lower, equal, total = pairs.sum(axis=1, dtype=np.int64).tolist()
     value = concordant_share(lower, equal, total)
     # Each row also belongs to the pairs in which it is the later one: count those with time and risk reversed.
-    later, flipped_ties = np.zeros((3, n), np.int32), (n - timeline.ties[::-1, ::-1]).copy()
+    later = np.zeros((3, n), np.int32)
+    flipped_ties = (n - timeline.ties[::-1, ::-1]).copy()
     count_before(n - 1 - ranks[::-1], flipped_ties, timeline.event[::-1] > 0, np.ones(n, bool), later)
     pairs += later[:, ::-1]
     influence = (pairs[0] + pairs[1] / 2 - value * pairs[2]) / total

@@ -83,17 +83,14 @@ def _selects(method: ResolvedMethod) -> bool:
 
 
 def evaluators_of(scenario: Scenario) -> Iterator[Evaluator]:
+    analysis = MonitoredAnalyses if scenario.trial else SingleAnalysis
     yield CensoredShare()
     for method in scenario.methods:
         for name in scenario.evaluate.metrics:
             if METRICS[name].needs in method.model.outputs:
                 yield MetricScores(scenario, method, name)
         for target in method.targets:
-            yield (
-                MonitoredAnalyses(scenario, method, target)
-                if scenario.trial
-                else SingleAnalysis(scenario, method, target)
-            )
+            yield analysis(scenario, method, target)
         if _selects(method):
             yield Selections(method)
     if "auc_median" in scenario.evaluate.metrics:

@@ -132,7 +132,8 @@ class Fits:
         return rows
 
     def _predict(self, replicate: int, label: str) -> Prediction:
-        method, on_part = self.fitter.methods[label], bool(self.fitter.source.scenario.test_rows)
+        method = self.fitter.methods[label]
+        on_part = bool(self.fitter.source.scenario.test_rows)
         fit = self._once(self._fit, replicate, label, on_part)
         if method.fits_each_cause:
             train = self._rows_of(replicate, label, on_part)

@@ -47,7 +47,8 @@ class AftFit(CurveFit):
         data, kept = train.data, rows_with_log_time(train, law)
         x, log_time, event, rows = train.standardised.x, data.log_time, data.timeline.event, data.timeline.order
         if kept is not None:
-            x, log_time, event, rows = np.ascontiguousarray(x[:, kept]), log_time[kept], event[kept], rows[kept]
+            x = np.ascontiguousarray(x[:, kept])
+            log_time, event, rows = log_time[kept], event[kept], rows[kept]
         self._inverse_scale = last = len(x) + 1  # a position in theta
         z = np.empty((last + 1, len(event)))
         self._mean, self._unit, events, event_log_times = kernels.fill_design(x, log_time, event, z)
@@ -187,7 +188,8 @@ class AftFit(CurveFit):
             log_ratios = {name: self._log_hazard_ratio(column) for name, column in estimated.items()}
         figures, details = {"Scale": f"{self.scale:.6g}"}, {"scale": self.scale}
         if self.shape:
-            figures, details["shape"] = {"Shape": f"{self.shape:.6g}"}, self.shape
+            figures = {"Shape": f"{self.shape:.6g}"}
+            details["shape"] = self.shape
         left_out, notices = left_out_at_zero(self.trained_on)
         parameters = int(np.count_nonzero(self._states == newton.ESTIMATED))
         return FitSummary(

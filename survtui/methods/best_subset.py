@@ -109,14 +109,17 @@ class SubsetSearch:
         residual = evaluate_at(eta, self._sets, self._efron)[1][RESIDUAL]
         promise, pairs = self._screen.promise(residual, current.columns.tolist())
         if self._grouped:
-            promise, pairs = np.bincount(self._term_of, promise, len(self._widths)), self._term_of[pairs]
+            promise = np.bincount(self._term_of, promise, len(self._widths))
+            pairs = self._term_of[pairs]
         promise[pairs], promise[kept] = np.inf, -np.inf
         count = min(len(promise) - len(kept), _SCREENED)
         chosen = np.sort(np.argpartition(-promise, count - 1)[:count]) if count else np.empty(0, np.int64)
         working = np.concatenate([np.array(kept, np.int64), chosen])
 
         columns = self._columns(working)
-        beta, slope, hessian = beta[columns], np.zeros(len(columns)), np.zeros((len(columns), len(columns)))
+        beta = beta[columns]
+        slope = np.zeros(len(columns))
+        hessian = np.zeros((len(columns), len(columns)))
         local_model(cox_problem(self._x[columns], self._sets, self._efron), beta, slope, hessian)
         hessian += hessian.T - np.diag(hessian.diagonal())
         pull = hessian @ beta

@@ -31,8 +31,12 @@ class PartialLikelihoodFit(ProportionalHazards):
         x, self.centre, spread = train.standardised
         self.columns: range | list[int] = range(len(x))
         if columns is not None:
-            self.columns, x, spread = columns.tolist(), x[columns], spread[columns]
-        self.risk_sets, self.efron, self.is_penalised = sets, efron, ridge > 0
+            self.columns = columns.tolist()
+            x = x[columns]
+            spread = spread[columns]
+        self.risk_sets = sets
+        self.efron = efron
+        self.is_penalised = ridge > 0
         self._x, self._spread = x, spread
         self._beta = np.zeros(len(x))
         self._states = np.zeros(len(x), np.int64)

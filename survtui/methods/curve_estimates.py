@@ -25,8 +25,10 @@ def estimate(batch: Rows, settings: Method, estimand: Estimand, column: int | No
     if estimand.measure == "incidence":
         value = 1 - survival
 
-    arms = slice(1, 2) if column is None else slice(0, 2)
-    difference = value[:, 1] if column is None else value[:, 1] - value[:, 0]
+    if column is None:
+        arms, difference = slice(1, 2), value[:, 1]
+    else:
+        arms, difference = slice(0, 2), value[:, 1] - value[:, 0]
     se = np.sqrt(variance[:, arms].sum(axis=1))
     is_empty = (table.last_time[:, arms] < 0).any(axis=1)
     is_unknown = ((table.last_time < estimand.at * (1 - NEAR_TIE)) & (survival > 0))[:, arms].any(axis=1)

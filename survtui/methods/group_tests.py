@@ -49,7 +49,8 @@ def _test(data: SurvivalData, groups: Array, scores_of: Callable[[_Counts], tupl
     varies = variances > _NO_VARIANCE * max(variances[-1], 1)
     if not varies.any():
         raise UnfitData("no_variance", "no two groups are at risk at the time of an event, so there is no test")
-    chi_squared, df = float(((scores @ directions[:, varies]) ** 2 / variances[varies]).sum()), int(varies.sum())
+    chi_squared = float(((scores @ directions[:, varies]) ** 2 / variances[varies]).sum())
+    df = int(varies.sum())
     return ChiSquaredTest(chi_squared, df, chi_squared_p(chi_squared, df))
 
 

@@ -101,7 +101,9 @@ class Curve:
         if minus is not None:
             other_influence = np.empty(len(influence))
             other_value, other_variance = product_limit.expected_gain(*minus.steps, time, gains, other_influence)
-            value, variance, influence = value - other_value, variance + other_variance, influence - other_influence
+            value = value - other_value
+            variance = variance + other_variance
+            influence = influence - other_influence
         if self._uses_jackknife():
             if (units := independent_units(self._data)) is not None:
                 influence = np.bincount(units, influence)

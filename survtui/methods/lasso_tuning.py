@@ -73,11 +73,14 @@ class Lasso:
         if len(self._forced):
             risk = CoxFit(train, self._efron, columns=self._forced).training_risk()
         _, work = evaluate_at(risk, train.data.risk_sets, self._efron)
-        scores, scale = np.abs(train.standardised.x @ work[RESIDUAL]) / _total_weight(train), self._scale(train)
+        scores = np.abs(train.standardised.x @ work[RESIDUAL]) / _total_weight(train)
+        scale = self._scale(train)
         return float(np.max(scores[scale > 0] / scale[scale > 0], initial=_FINAL_TOLERANCE))
 
     def _fit(self, rows: Rows, penalties: Array, tolerances: Array) -> LassoPath:
-        x, sets, total = rows.standardised.x.copy(), rows.data.risk_sets, _total_weight(rows)
+        x = rows.standardised.x.copy()
+        sets = rows.data.risk_sets
+        total = _total_weight(rows)
         return LassoPath(*fit_path(x, self._scale(rows), sets, self._efron, total, self._l1, penalties, tolerances))
 
     def path(self, rows: Rows) -> LassoPath:

@@ -21,7 +21,8 @@ def _scores(batch: Rows, column: int | None, pairs: Array, modest: float = 0.0) 
     """Expected minus observed events in arm 1 under each (rho, gamma), and their covariance."""
     table = table_of(batch, column)
     replicates = len(table.entries)
-    scores, covariance = np.empty((replicates, len(pairs))), np.empty((replicates, len(pairs), len(pairs)))
+    scores = np.empty((replicates, len(pairs)))
+    covariance = np.empty((replicates, len(pairs), len(pairs)))
     weighted_scores(table, pairs, modest, scores, covariance)
     return scores, covariance
 

@@ -37,7 +37,9 @@ class AnnFit(Fit):
         log_time = train.data.log_time
         if log_time[-1] == -np.inf:
             raise UnfitData("time_zero", "a time of zero has no log time, so ann cannot fit it")
-        self.hidden, self._low, self._range = hidden, log_time[-1], log_time[0] - log_time[-1]
+        self.hidden = hidden
+        self._low = log_time[-1]
+        self._range = log_time[0] - log_time[-1]
         if not self._range > 0:
             raise UnfitData("no_events", "every training row has the same time")
         self.weights = _start_weights(rng, len(x), hidden, 0.7)
@@ -80,8 +82,9 @@ class DeepSurvFit(ProportionalHazards):
         self.hidden, self.efron = settings.hidden, efron_weight(settings.ties)
         # Small enough that no unit starts saturated, however many inputs it has.
         self.weights = _start_weights(context.random(), len(self._x), self.hidden, 1 / math.sqrt(len(self._x) + 1))
-        decay, top = np.full(len(self.weights), settings.decay, np.float32), self.hidden * (len(self._x) + 1)
-        biases = slice(0, top, len(self._x) + 1)
+        decay = np.full(len(self.weights), settings.decay, np.float32)
+        per_unit = len(self._x) + 1
+        biases = slice(0, self.hidden * per_unit, per_unit)
         self.weights[biases] = np.linspace(-1, 1, self.hidden)
         decay[biases] *= _BIAS_PENALTY
         self.risk_sets = train.data.risk_sets

@@ -28,7 +28,9 @@ class OutOfBag:
     """`x` and `in_bag` have their rows in the timeline's order. It fails if no two rows can be compared."""
 
     def __init__(self, trees: Trees, x: Array, in_bag: Array, timeline: Timeline) -> None:
-        self._trees, self._x, self._in_bag = _centred(trees, x), x.copy(), in_bag
+        self._trees = _centred(trees, x)
+        self._x = x.copy()
+        self._in_bag = in_bag
         self._voters = len(in_bag) - np.count_nonzero(in_bag, axis=0)
         self._scored = np.flatnonzero(self._voters)
         self._timeline = make_timeline(timeline.time[self._scored], timeline.event[self._scored] > 0)

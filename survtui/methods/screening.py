@@ -22,9 +22,11 @@ class Screen:
             partners = abs(matrix - np.diag(matrix.diagonal())).argmax(axis=1)
             links = matrix[columns, partners] * ((partners[partners] != columns) | (columns < partners))  # each once
         else:
-            partners, links = columns[1:], np.vecdot(self._x[:-1], self._x[1:]) / self._rows
+            partners = columns[1:]
+            links = np.vecdot(self._x[:-1], self._x[1:]) / self._rows
         first = np.flatnonzero((abs(links) > _PARTNER_CORRELATION) & (abs(links) < 0.9999))
-        self._pairs, self._links = np.stack([first, partners[first]], axis=1), links[first]
+        self._pairs = np.stack([first, partners[first]], axis=1)
+        self._links = links[first]
 
     def promise(self, residual: Array, active: list[int]) -> tuple[Array, Array]:
         """Each column's promise given the active ones, and the correlated pairs that promise most together.

@@ -95,4 +95,5 @@ def _cross_validated_size(train: Rows, efron: float, forced: list[int]) -> int:
             yield held_out_costs(train, part, efron, subset.columns, subset.beta[None], np.array([subset.loglik]))[0]
 
     largest = min(map(_largest_size, parts))
-    return len(forced) + _lowest(map(sum, zip(*map(costs, parts))))
+    totals = (sum(of_size) for of_size in zip(*map(costs, parts)))
+    return len(forced) + _lowest(totals)

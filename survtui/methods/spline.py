@@ -47,7 +47,8 @@ class SplineFit(CurveFit):
         if kept is not None:
             x, log_time, event, rows = x[:, kept], log_time[kept], event[kept], rows[kept]
         is_event = event > 0
-        self._asked_knots, self.knots = inner_knots, _knots(log_time[is_event], inner_knots)
+        self._asked_knots = inner_knots
+        self.knots = _knots(log_time[is_event], inner_knots)
         self._first_of_time = len(x) + 1  # a position in theta
         self._whiten_on(log_time[is_event])
 

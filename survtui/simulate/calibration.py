@@ -88,7 +88,8 @@ def _observed(scenario: Scenario, censoring_time: float | None) -> tuple[Array, 
     censoring = pilot.censoring(scenario, censoring_time)
     if scenario.trial:
         censoring = np.minimum(censoring, final_date(scenario, censoring_time) - entry_dates(scenario, pilot))
-    time, event = np.minimum(pilot.latent, censoring), (pilot.latent < censoring) & pilot.is_main
+    time = np.minimum(pilot.latent, censoring)
+    event = (pilot.latent < censoring) & pilot.is_main
     has_entered = is_seen(scenario, pilot, time) & (censoring > 0)
     return time[has_entered], event[has_entered]
 

@@ -62,11 +62,15 @@ class Recruitment:
         drawn = people.arrays
         seen = {name: np.empty((*array.shape[:-1], rows), array.dtype) for name, array in drawn.items()}
         for position, is_seen in enumerate(_is_seen(people)):
-            source, place, chosen = drawn, position, is_seen.nonzero()[0]
+            source = drawn
+            place = position
+            chosen = is_seen.nonzero()[0]
             if len(chosen) < rows:
                 before = None if earlier is None else earlier[position : position + 1]
                 more = self._topped_up(people.replicate(position).repeated(1), draws.part(position), rows, before)
-                source, place, chosen = more.arrays, 0, np.flatnonzero(_is_seen(more))
+                source = more.arrays
+                place = 0
+                chosen = np.flatnonzero(_is_seen(more))
             for name, array in source.items():
                 array[place].take(chosen[:rows], axis=-1, out=seen[name][position], mode="clip")
         return seen

@@ -29,7 +29,8 @@ class SteppedHazard:
 
     def cumulative_hazard(self, values: Array, times: Array) -> Array:
         """Rows x times."""
-        baseline, total = self._baseline.cumulative_hazard(times)[:, None], np.zeros((len(times), values.shape[1]))
+        baseline = self._baseline.cumulative_hazard(times)[:, None]
+        total = np.zeros((len(times), values.shape[1]))
         for start, end, ratio in self._pieces(values):
             total += ratio * np.nan_to_num(np.minimum(baseline, end) - start).clip(0)
         return total.T

@@ -86,7 +86,9 @@ class TimeVaryingHazard:
         return np.array(list(map(self._time_in_replicate, values, hazard)))
 
     def _time_in_replicate(self, values: Array, hazard: Array) -> Array:
-        panel, rest, nodes = (np.empty(len(hazard), int), np.empty(len(hazard)), np.empty((len(hazard), _ORDER)))
+        panel = np.empty(len(hazard), int)
+        rest = np.empty(len(hazard))
+        nodes = np.empty((len(hazard), _ORDER))
         for rows in self._slices(values):
             integrand = self._integrand(values[:, rows])
             before, index = _before(_WEIGHTS @ integrand), np.arange(integrand.shape[2])
@@ -95,7 +97,9 @@ class TimeVaryingHazard:
             nodes[rows] = integrand[panel[rows], :, index]
         integral = _INTEGRAL @ nodes.T
         whole, slope = integral.sum(axis=0), polynomial.polyder(integral)
-        low, high, share = np.zeros(len(rest)), np.ones(len(rest)), (rest / whole).clip(0, 1)
+        low = np.zeros(len(rest))
+        high = np.ones(len(rest))
+        share = (rest / whole).clip(0, 1)
         for _ in range(8):  # Newton's method, held inside a shrinking bracket
             miss = polynomial.polyval(share, integral, tensor=False) - rest
             low, high = np.where(miss < 0, share, low), np.where(miss > 0, share, high)

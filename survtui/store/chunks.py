@@ -74,7 +74,9 @@ def decode(content: bytes, manifest: Manifest) -> list[Block]:
 
 class ChunkWriter:
     def __init__(self, folder: RunFolder) -> None:
-        self._folder, self._blocks, self._unsaved = folder, list[Block](), False
+        self._folder = folder
+        self._blocks: list[Block] = []
+        self._unsaved = False
         self._number, self._sitting = len(folder.chunk_names()) + 1, secrets.token_hex(3)
 
     def add(self, block: Block) -> None:

@@ -50,10 +50,14 @@ class Status:
     sittings: list[dict[str, Any]] = field(default_factory=list)  # host, start, seconds and work of each runner
 
     def describe_pace(self) -> str:
-        if self.searched and not self.activity:
+        if self.activity:
+            return self.activity
+        if self.searched:
             return f"searching, {self.searched:,} spent"
-        left = f", {text.duration((self.total - self.done) / self.rate)} left" if self.rate else ""
-        return self.activity or text.count(self.workers, "worker") + left
+        workers = text.count(self.workers, "worker")
+        if not self.rate:
+            return workers
+        return f"{workers}, {text.duration((self.total - self.done) / self.rate)} left"
 
 
 class RunFolder:
@@ -127,7 +131,9 @@ class RunFolder:
         return max(exported, self._recorded_status().done)
 
     def write_status(self, status: Status) -> None:
-        status.host, status.pid, status.updated = socket.gethostname(), os.getpid(), time.time()
+        status.host = socket.gethostname()
+        status.pid = os.getpid()
+        status.updated = time.time()
         content = json.dumps(asdict(status), indent=1).encode()
         try:
             paths.write_atomic(self.status_file, content, mode=self.file_mode, durable=False)

@@ -39,6 +39,12 @@ def written_out(expression: Node, definitions: Mapping[Node, Node]) -> Node:
     )
 
 
+def _has_zero_factor(node: Node) -> bool:
+    if node.kind != "chain" or node.value[0] not in "*/":
+        return False
+    return any(sign == "*" and operand == _ZERO for sign, operand in zip(("*", *node.value), node.operands))
+
+
 def bind_with_time(text: str, parameters: Mapping[str, float], variables: Variables) -> Node:
     """Like `bind`, for an expression that may use the time t."""
     if TIME not in parse(text).names():
@@ -81,8 +87,8 @@ def bind(text: str, parameters: Mapping[str, float], variables: Variables) -> No
         if node.kind == "call" and node.value == "ifelse" and node.operands[0].kind == "number":
             test, yes, no = node.operands
             return yes if test.value else no
-        if node.kind == "chain" and ("*", _ZERO) in zip(("*", *node.value), node.operands):
-            return _ZERO if node.value[0] in "*/" else node
+        if _has_zero_factor(node):
+            return _ZERO
         return node
 
     def named(node: Node) -> Node:

@@ -26,13 +26,14 @@ def check_size(rows: int, columns: int) -> None:
 def check_kind_of_study(tables: dict[str, Any], data: Data, simulated: bool) -> None:
     if simulated and data.folds:
         raise StudyError("data.folds", "is for a file's own outcomes. With a time table, use data.test")
-    if not simulated:
-        for key, given in (
-            ("data.n", data.n),
-            *((name, tables.get(name)) for name in ("covariates", "competing", "censoring", "trial")),
-        ):
-            if given:
-                raise StudyError(key, "needs a time table. Without one, the file's own rows and outcomes are used")
+    if simulated:
+        return
+    problem = "needs a time table. Without one, the file's own rows and outcomes are used"
+    if data.n:
+        raise StudyError("data.n", problem)
+    for name in ("covariates", "competing", "censoring", "trial"):
+        if tables.get(name):
+            raise StudyError(name, problem)
 
 
 def check_together(scenario: Scenario) -> None:

@@ -39,7 +39,8 @@ def meaning_of(scenario: Scenario, wanted: WantedTruth) -> str:
 def _conditions(scenario: Scenario, term: str) -> Iterator[str]:
     """What a conditional effect is given, beyond the covariates that a model can see."""
     assert scenario.time
-    needed, carriers = scenario.with_changing_named(scenario.risk).names() | covariates_in(scenario.time), {term}
+    needed = scenario.with_changing_named(scenario.risk).names() | covariates_in(scenario.time)
+    carriers = {term}
     for block in reversed(scenario.blocks):
         if block.expression and block.key in needed and not block.is_changing:
             needed |= block.parents()

@@ -147,7 +147,8 @@ def parse_study(
 def _scenarios(
     tables: dict[str, Any], factors: tuple[Factor, ...], source: DataSource | None, solve: Solve | None
 ) -> tuple[Scenario, ...]:
-    resolver, scenarios = Resolver(source), list[Scenario]()
+    resolver = Resolver(source)
+    scenarios: list[Scenario] = []
     total = math.prod(len(factor.levels) for factor in factors)
     for number, levels in enumerate(itertools.product(*(factor.levels for factor in factors)), 1):
         try:
@@ -163,7 +164,8 @@ def _scenarios(
                 if any(".".join(key) == error.key for key in factor.varied_keys())
             ]
             raise StudyError(error.key, error.problem + (f" (vary: {blamed[0]})" if blamed else "")) from None
-        if total * (width := len(scenarios[-1].variables)) > limits.SCENARIO_COVARIATES:
+        width = len(scenarios[-1].variables)
+        if total * width > limits.SCENARIO_COVARIATES:
             raise StudyError(
                 "vary", f"{total:,} scenarios x {width:,} covariates pass the limit of {limits.SCENARIO_COVARIATES:,}"
             )
@@ -185,5 +187,5 @@ def _solvable_scenario(
         raise StudyError("solve", "needs a time table: resamples of one file are not independent, as a search needs")
     if scenario.evaluate.precision:
         raise StudyError("evaluate.precision", "cannot go with solve, whose precision is set by replicates")
-    is_whole(solve, scenario)
+    is_whole(solve, scenario)  # for its refusal of a setting that takes no number
     return scenario

@@ -108,7 +108,8 @@ def metric(name: str, *, best: Literal["high", "low"] | None = None) -> Callable
     """Register a function of the test rows' `time`, `event`, `entry`, `cause`, `risk`, `survival` or `horizon`."""
 
     def register(function: _Registered) -> _Registered:
-        help, wanted = _claim(name, function), tuple(inspect.signature(function).parameters)
+        help = _claim(name, function)
+        wanted = tuple(inspect.signature(function).parameters)
         if set(wanted) - set(METRIC_ARGUMENTS):
             raise InputError(f'the arguments of metric "{name}" must be among {", ".join(METRIC_ARGUMENTS)}')
         METRICS[name] = Metric(
@@ -133,7 +134,8 @@ def activate(plugin: Plugin) -> None:
         exec(compile(plugin.source, plugin.name, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == plugin.name]
-        raise InputError(f"{plugin.name}{f', line {lines[-1]}' if lines else ''}: {explain(error)}") from None
+        place = f"{plugin.name}, line {lines[-1]}" if lines else plugin.name
+        raise InputError(f"{place}: {explain(error)}") from None
     loaded[plugin.digest] = plugin
 
 

@@ -60,7 +60,9 @@ class Resolver:
             if name in covariates.variables:
                 raise StudyError(f"parameters.{name}", "is also the name of a covariate")
 
-        time, risk, entry = None, parse("0"), None
+        time = None
+        risk = parse("0")
+        entry = None
         if simulated:
             _, time, risk = read(read_main_cause, tables["time"], covariates)
             entry = _entry(data, parameters, covariates)
