@@ -16,6 +16,7 @@ from survtui.editing.draft import Draft
 from survtui.engine import recreate
 from survtui.engine.checks import check_study
 from survtui.engine.job import Batch, Job
+from survtui.engine.setup import study_of
 from survtui.errors import InputError, StudyError
 from survtui.report.writing import write_report
 from survtui.store.folder import RunFolder
@@ -146,7 +147,7 @@ def test_a_target_out_of_reach_says_what_each_end_reached():
     assert set(results.estimates.scenario) == {1} and not results.is_unfinished
     assert "Scenario 2 has no solution" in write_report(results, Path("report.html")).read_text()
     with pytest.raises(InputError, match="has no solution"):
-        recreate.replicator_of(results.path, 2)
+        recreate.replicator_of(results.folder, study_of(results.folder), 2)
 
 
 def test_a_target_that_only_the_replicates_without_a_failure_reach_is_no_solution():
