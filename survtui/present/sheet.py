@@ -12,7 +12,6 @@ from survtui.present.labels import level_text
 from survtui.present.overview import Overview
 from survtui.results.scenario_groups import ScenarioGroup
 
-_CONTEXT_DIGITS = 4  # of the largest in a column of true values or horizons
 _SAMPLED = 24  # rows that settle a column's decimals, so that a long table costs no more than a short one
 
 
@@ -125,7 +124,8 @@ def _context_field(key: str, title: str, values: Callable[[Entry], set[float]], 
     """A number that each scenario has, and that may differ among those that are averaged."""
     known = [value for entry in sample for value in values(entry)]
     largest = max(map(abs, known), default=0)
-    places = _CONTEXT_DIGITS - 1 - math.floor(math.log10(largest)) if 0 < largest < math.inf else 0
+    digits = 3 if largest < 1 else 4
+    places = digits - 1 - math.floor(math.log10(largest)) if 0 < largest < math.inf else 0
     decimals = exact_decimals((round(value, max(0, places)) for value in known), digits=12)
 
     def value(entry: Entry) -> float | None:

@@ -50,7 +50,10 @@ def verdict(ranking: Ranking | None, pairs: Sequence[Pair] = ()) -> str:
             clauses.append(f"{pair.method} {pair.relation} {pair.versus} by {_interval(pair.lead, name)}")
         else:
             level.setdefault(pair.versus, []).append(pair.method)
-    clauses += [f"{text.joined(methods)} {_UNCLEAR} {versus}" for versus, methods in level.items()]
+    rivals: dict[str, list[str]] = {}
+    for versus, methods in level.items():
+        rivals.setdefault(text.joined(methods), []).append(versus)
+    clauses += [f"{methods} {_UNCLEAR} {text.joined(own, word='or')}" for methods, own in rivals.items()]
     sentences = [f"{'; '.join(clauses)}.", _on_best(ranking, with_lead=False)]
     if not any(pair.ranking.is_clear for pair in judged):
         widest = max(judged, key=lambda pair: pair.lead.size)

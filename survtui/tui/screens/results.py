@@ -7,7 +7,7 @@ from textual.widget import Widget
 
 from survtui import text
 from survtui.errors import InputError
-from survtui.present.factor_words import factor_title
+from survtui.present.factor_words import factor_title, short_names
 from survtui.present.filters import example_filter, in_order, row_filter
 from survtui.present.glance import GlanceSheet
 from survtui.present.sheet import Entry, Field, Role
@@ -80,7 +80,7 @@ class ResultsPage(RunTablePage):
 
     def _choices(self) -> Iterator[str]:
         if self._averaged:
-            yield f"averaged over {text.listing(self._averaged)}"
+            yield f"averaged over {text.listing(short_names(self._averaged))}"
         if self._filter:
             yield f"where {self._filter}"
         if self._sort != _UNSORTED:
