@@ -52,7 +52,7 @@ def test_the_preset_finds_the_events_that_lrstat_computes():
     errors = (solutions.upper - solutions.lower) / (2 * 1.96)
     assert (errors < 6).all() and (abs(solutions.value - [331.05, 400.54]) < 3 * errors).all()
     assert re.search(rf"delayed +{solutions.value[1]} +{solutions.lower[1]} to {solutions.upper[1]}", printed)
-    assert f"effect = delayed, trial.events = {solutions.value[1]}" in printed
+    assert f"delayed logrank {solutions.value[1]} 0." in " ".join(printed.split())
     pd.testing.assert_frame_equal(survtui.load_run("run").solutions, solutions, check_dtype=False)
 
 
