@@ -45,7 +45,7 @@ def main():
             sent, share = app.watch(20)
             delays = []
             for step in range(1, 61):
-                delays.append(app.until(rf"▸ 0 +{100 + 10 * step} ", DOWN))
+                delays.append(app.until(rf"▸ 0\.0 +{100 + 10 * step} ", DOWN))
                 app.watch(0.15)
     finally:
         whole(*SURVTUI, "stop", "many")

@@ -12,7 +12,7 @@ from survtui.present.labels import level_text
 from survtui.present.overview import Overview
 from survtui.results.scenario_groups import ScenarioGroup
 
-_SAMPLED = 24  # rows that settle a column's decimals, so that a long table costs no more than a short one
+_SAMPLED = 16  # rows that settle a column's decimals, so that a long table costs no more than a short one
 
 
 class Entry(NamedTuple):

@@ -11,7 +11,6 @@ from survtui.text import printable
 from survtui.tui.widgets.grid import Cell, Grid
 
 WRONG_WAY_MARK = "‡"  # in place of a remark that a narrow table has no room for
-_MEASURED_ROWS, _NEAR = 24, 12
 
 
 def compact(figure: str) -> str:
@@ -48,6 +47,11 @@ class SheetGrid(Grid):
     def entry(self) -> Entry | None:
         return self.entries[min(self.cursor, len(self.entries) - 1)] if self.entries else None
 
+    @property
+    def _reach(self) -> int:
+        """About as many rows as are in view. A live table works out no more, so that keys are answered at once."""
+        return max(1, self.app.size.height // 3)
+
     def show_sheet(self, fields: list[Field], entries: list[Entry], error_name: str = "") -> None:
         """With `error_name`, which labels that line, the errors may be set apart."""
         self.fields, self.entries, self._error_name = fields, entries, error_name
@@ -78,15 +82,15 @@ class SheetGrid(Grid):
 
     def figures_near_cursor(self) -> str:
         """As they are shown, with their marks."""
-        rows = map(self._row, range(max(0, self.cursor - _NEAR), min(self.count, self.cursor + _NEAR)))
+        rows = map(self._row, range(max(0, self.cursor - self._reach), min(self.count, self.cursor + self._reach)))
         cells = (pair for row in rows for pair in zip(reversed(self.fields), reversed(row)))
         return "".join(cell.plain for field, cell in cells if field.role is Role.FIGURE)
 
     def _widest_whole(self, field: Field) -> int:
-        return max((_whole_digits(field.show(entry).value) for entry in self.entries[:_MEASURED_ROWS]), default=0)
+        return max((_whole_digits(field.show(entry).value) for entry in self.entries[: self._reach]), default=0)
 
     def _widest_cell(self, field: Field) -> int:
-        return max((self.cell(field, entry).cell_len for entry in self.entries[:_MEASURED_ROWS]), default=0)
+        return max((self.cell(field, entry).cell_len for entry in self.entries[: self._reach]), default=0)
 
     def cell(self, field: Field, entry: Entry) -> Text:
         shown = field.show(entry)._replace(failed=0)
