@@ -7,6 +7,7 @@ import os
 import sys
 
 from survtui.engine.job import Batch, Job
+from survtui.engine.launch import collect_garbage_seldom
 from survtui.engine.local_pool import exit_with_parent
 from survtui.errors import SurvtuiError
 from survtui.study.loading import parse_study
@@ -30,4 +31,5 @@ def rehearse(text: str, backwards: bool) -> bool:
 if __name__ == "__main__":
     exit_with_parent(os.getppid())
     os.nice(10)
+    collect_garbage_seldom()
     os._exit(0 if rehearse(sys.stdin.buffer.read().decode(), backwards=len(sys.argv) > 1) else 1)

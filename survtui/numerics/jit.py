@@ -1,7 +1,6 @@
 """How kernels are compiled and cached."""
 
 import fcntl
-import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,6 +14,7 @@ from numba.core.runtime import rtsys
 
 from survtui import paths
 from survtui.numerics.kernel_folder import kernel_folder
+from survtui.numerics.pipelines import InnerPipeline, KernelPipeline
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -24,6 +24,7 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
 }
+_INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": InnerPipeline}
 
 # A bare constant would get a compiled copy of its own from each function that it is passed to.
 int64: Any = numba.int64
@@ -95,7 +96,9 @@ def kernel(function: _Function) -> _Function:
     folder = kernel_folder()
     users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        dispatcher = numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function)
+        dispatcher = numba.njit(cache=folder is not None, nogil=True, pipeline_class=KernelPipeline, **_OPTIONS)(
+            function
+        )
     finally:
         numba.config.CACHE_DIR = users_own
     load_or_compile = dispatcher.compile
@@ -118,28 +121,20 @@ def kernel(function: _Function) -> _Function:
     return dispatcher
 
 
-def _named_apart(function: _Function) -> _Function:
-    """Cached kernels are linked by name, so two closures of one factory must not share theirs."""
-    for cell in function.__closure__ or ():
-        if captured := getattr(cell.cell_contents, "py_func", None):
-            function.__qualname__ += "_" + re.sub(r"\W", "_", captured.__qualname__)
-    return function
-
-
 def allocating(function: _Function) -> _Function:
     """A function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, _nrt=True, **_OPTIONS)(_named_apart(function))
+    return numba.njit(_nrt=True, **_INNER_OPTIONS)(function)
 
 
 def inner(function: _Function) -> _Function:
     """Like `allocating`, for one that makes no arrays, so that its slices need no reference counts."""
-    return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(_named_apart(function))
+    return numba.njit(_nrt=False, **_INNER_OPTIONS)(function)
 
 
 def scalar(function: _Function) -> _Function:
     """A function of numbers that is folded into the loop that calls it, with its arithmetic kept in order."""
-    options = {**_OPTIONS, "fastmath": {"contract"}}
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **options)(function)
+    options = {**_INNER_OPTIONS, "fastmath": {"contract"}}
+    return numba.njit(forceinline=True, **options)(function)
 
 
 def when_compiling(announce: Callable[[], None]) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
-from survtui.engine.launch import python_command
+from survtui.engine.launch import collect_garbage_seldom, python_command
 from survtui.errors import SurvtuiError, explain
 
 _PATIENCE = 1.5  # seconds that an abandoned call may go on before its process is replaced
@@ -98,6 +98,7 @@ class Helper:
 
 
 def _serve() -> None:
+    collect_garbage_seldom()
     from survtui.engine.local_pool import exit_with_parent
     from survtui.numerics.jit import when_compiling
     from survtui.study import plugins
