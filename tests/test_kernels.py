@@ -126,3 +126,16 @@ def test_a_damaged_cache_is_compiled_again_and_a_whole_one_is_not(tmp_path):
         path.write_bytes(damage(path.read_bytes()))
         assert printed() == {"compiling", "[3.]"}
     assert printed() == {"[3.]"}
+
+
+def test_kernels_share_no_function_with_other_compiled_code(tmp_path):
+    script = """
+from survtui.numerics.ranks import dense_ranks
+import numpy as np
+dense_ranks(np.zeros(3), np.arange(3))
+(compiled,) = dense_ranks.overloads.values()
+print(*(f.name for f in compiled.library.get_defined_functions() if f.linkage.name != "private"), sep="\\n")
+"""
+    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
+    names = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True).stdout
+    assert names and all("dense_ranks" in name or name.startswith("NRT_") for name in names.split())

@@ -45,6 +45,8 @@ class FitResult(Fitted):
         return self._grouped_by(group or self.group)
 
     def _grouped_by(self, group: str | None) -> Groups:
+        if not isinstance(group, str | int | None):
+            raise InputError(f"group takes the name of one column, not {group!r:.60}")
         if group not in self._groups:
             self._groups[group] = Groups(self.cohort, group)
         return self._groups[group]

@@ -24,6 +24,7 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
 }
+_KERNEL_OPTIONS = {**_OPTIONS, "nogil": True, "pipeline_class": KernelPipeline}
 _INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": InnerPipeline}
 
 # A bare constant would get a compiled copy of its own from each function that it is passed to.
@@ -96,9 +97,7 @@ def kernel(function: _Function) -> _Function:
     folder = kernel_folder()
     users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        dispatcher = numba.njit(cache=folder is not None, nogil=True, pipeline_class=KernelPipeline, **_OPTIONS)(
-            function
-        )
+        dispatcher = numba.njit(cache=folder is not None, **_KERNEL_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = users_own
     load_or_compile = dispatcher.compile

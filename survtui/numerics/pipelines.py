@@ -34,7 +34,11 @@ class _InnerLibrary(JITCodeLibrary):
 
 class _KernelLibrary(JITCodeLibrary):
     """What it links in becomes private. So its bits cannot depend on which other kernels were loaded, and what it
-    does not use is dropped, and need not be imported when it comes from the cache."""
+    does not use is dropped, and need not be imported when it comes from the cache.
+
+    Internal linkage would not do: the loader hands internal functions, whose arguments LLVM may have changed, to
+    any later code that has the same name.
+    """
 
     def finalize(self) -> None:
         self._own_variables = {variable.name for variable in self._final_module.global_variables}
@@ -43,10 +47,10 @@ class _KernelLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr and not function.name.startswith("NRT_"):
-                function.linkage = Linkage.internal
+                function.linkage = Linkage.private
         for variable in self._final_module.global_variables:
             if variable.name.startswith("_ZN08NumbaEnv") and variable.name not in self._own_variables:
-                variable.linkage = Linkage.internal
+                variable.linkage = Linkage.private
         super()._optimize_final_module()
 
 
