@@ -1,6 +1,9 @@
 import pytest
 
 from survtui import paths
+from survtui.engine.launch import collect_garbage_seldom
+
+collect_garbage_seldom()
 
 
 @pytest.fixture(autouse=True)
