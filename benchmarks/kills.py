@@ -14,7 +14,7 @@ from distributed import LocalCluster
 from benchmarks.timing import SURVTUI, heading, row, seconds, whole
 from survtui.store.folder import RunFolder
 
-REPLICATES = {"mokarram-2017": 3000, "group-sequential": 400_000, "trial-size": 300_000}
+REPLICATES = {"mokarram-2017": 2000, "group-sequential": 150_000, "trial-size": 120_000}
 
 
 def command(preset, out):
@@ -32,7 +32,7 @@ def kill_twenty_times(preset):
     outlived = 0.0
     for kill in range(20):
         runner, victims = start(preset, "killed", 1 + kill % 4), random.choice(["runner", "worker", "both"])
-        time.sleep(random.uniform(0.1, 2))
+        time.sleep(random.uniform(0.1, 1.5))
         assert runner.poll() is None, "the run ended before its last kill"
         workers = runner.children()
         if workers and victims != "runner":

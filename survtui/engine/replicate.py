@@ -1,5 +1,8 @@
 """Draw, fit and score the replicates of one scenario, a batch at a time."""
 
+import ctypes
+from contextlib import suppress
+
 import numpy as np
 
 from survtui.core.calibration import Calibration
@@ -14,8 +17,18 @@ from survtui.study.scenario import Scenario
 _BATCH_CELLS, _BATCH_REPLICATES = 160_000, 80
 _OUTCOME_CELLS = 2
 
-# After freeing a block this large, glibc keeps smaller ones for reuse. Otherwise each batch faults its memory in anew.
-np.empty(24 << 20, np.uint8)
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for these settings
+
+
+def _keep_freed_memory() -> None:
+    """Otherwise each batch faults its memory in anew. With Dask's setting, a trial takes 4 times as long."""
+    with suppress(AttributeError):  # another C library
+        set_option = ctypes.CDLL(None).mallopt
+        set_option(_MMAP_THRESHOLD, 24 << 20)
+        set_option(_TRIM_THRESHOLD, 48 << 20)
+
+
+_keep_freed_memory()
 
 
 class Replicator:
