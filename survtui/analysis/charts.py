@@ -1,11 +1,9 @@
 """The charts of a fit, from its numbers."""
 
-import math
-
 import numpy as np
 import pandas as pd
 
-from survtui.analysis import residuals
+from survtui.analysis import residuals, term_meanings
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.group_tables import p_text
 from survtui.analysis.groups import Groups
@@ -37,6 +35,8 @@ def _some(values: Array, most: int) -> Array:
 
 def curves(cohort: Cohort, groups: Groups) -> CurveChart:
     lines, title = survival_plot(groups.curves, with_band=True).lines, "Kaplan-Meier curve"
+    if groups.movers:
+        title = "Extended Kaplan-Meier curve"
     if groups.has_causes:
         title = "Cumulative incidence"
         for line in lines:
@@ -79,21 +79,12 @@ def patient(cohort: Cohort, everyone: Groups, times: Array, heights: Array, at: 
     return CurveChart(title, time_label(cohort), lines, ticks, everyone.has_causes, marked_time=at)
 
 
-def _unit_of(column: Array) -> float:
-    """The power of ten nearest to its spread, so that a year of age does not look like no effect."""
-    spread = column.std()
-    if not spread or np.isin(column, (0, 1)).all():
-        return 1
-    if spread < 1:
-        return 10.0 ** math.ceil(math.log10(spread))
-    return 10.0 ** round(math.log10(spread))
-
-
 def forest(result: Fitted) -> ForestChart:
-    columns, effects = dict(zip(result.rows.design.columns, result.rows.x)), []
+    units, effects = term_meanings.units(result.rows, result.cohort.variables), []
     for term, found in result.described.log_ratios.items():
-        found, unit = found.with_interval(), _unit_of(columns[term])
-        effects.append(Effect(term, unit, *(unit * float(each) for each in (found.lower, found.value, found.upper))))
+        found, unit = found.with_interval(), units[term]
+        lower, value, upper = (unit * float(each) for each in (found.lower, found.value, found.upper))
+        effects.append(Effect(term, unit, lower, value, upper, result.conditions.get(term, "")))
     return ForestChart(result.described.ratio_name.replace("_", " "), effects)
 
 
@@ -103,13 +94,16 @@ def schoenfeld(result: Fitted) -> dict[str, list[ResidualChart]]:
     times, lines, margins = residuals.smoothed(scaled)
     shown, x_label = scaled.iloc[:: len(scaled) // _MOST_POINTS + 1], time_label(result.cohort)
     tests = result.proportional_hazards().p.iloc[:-1]
-    terms = [term for term in result.rows.design.terms if any(name in scaled for name in term.columns())]
-    charts: dict[str, list[ResidualChart]] = {name: [] for name in tests.index}
-    for term, (tested, p) in zip(terms, tests.items()):
+    columns: dict[str, list[str]] = {}
+    for term, tested in zip(result.rows.design.terms, result.tested_as):
         for name in filter(scaled.__contains__, term.columns()):
+            columns.setdefault(tested, []).append(name)
+    charts: dict[str, list[ResidualChart]] = {name: [] for name in tests.index}
+    for names, (tested, p) in zip(columns.values(), tests.items()):
+        whose = "" if len(names) == 1 else f" for {tested}"
+        for name in names:
             line, margin = (each[:, scaled.columns.get_loc(name)] for each in (lines, margins))
             smooth = Line(name, times, line, band=(line - margin, line + margin))
-            whose = "" if len(term.columns()) == 1 else f" for {term.name}"
             title = f"{name}: {p_text(p)}{whose}"
             points = shown.index.to_numpy(), shown[name].to_numpy()
             charts[tested].append(ResidualChart(title, x_label, *points, smooth, result.coef[name]))

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from survtui.analysis import usage
+from survtui.analysis import term_meanings, usage
+from survtui.analysis.terms import written_names
 from survtui.core.chi_squared import chi_squared_p
+from survtui.core.design import Term
 from survtui.core.episodes import episodes
 from survtui.core.estimates import Estimate, p_of, size_of_z
 from survtui.core.fits import ChiSquaredTest, Context, FitSummary, Likelihood, Ranks, TestsHazards
@@ -21,11 +23,11 @@ from survtui.methods.sandwich import needs_sandwich
 from survtui.study.catalog import MODELS
 from survtui.study.method_settings import Method
 
-_SEED = 1  # of a model that draws random numbers, so that a fit can be repeated
+DEFAULT_SEED = 1  # of a model that draws random numbers, so that a fit can be repeated
 
 
-def fit_rows(rows: Rows, method: Method) -> Any:
-    return MODELS[method.model].load()(rows, method, Context(lambda: np.random.default_rng(_SEED)))
+def fit_rows(rows: Rows, method: Method, seed: int) -> Any:
+    return MODELS[method.model].load()(rows, method, Context(lambda: np.random.default_rng(seed)))
 
 
 @dataclass
@@ -36,6 +38,8 @@ class Fitted:
     fitted: Any = field(repr=False)  # a Fit that summarises itself
     notices: list[str]
     method: Method = field(repr=False)
+    terms: tuple[str, ...] = ()  # as they were written
+    seed: int = DEFAULT_SEED
     group: str | None = None
     at: float | None = None
     ph_test: bool = True  # whether the test of proportional hazards is wanted
@@ -83,7 +87,8 @@ class Fitted:
                 continue
             try:
                 rows = episodes(self.rows.design, cohort.data)
-                fits[value] = Fitted(self.model, cohort, rows, fit_rows(rows, self.method), [], self.method)
+                fitted = fit_rows(rows, self.method, self.seed)
+                fits[value] = Fitted(self.model, cohort, rows, fitted, [], self.method)
             except Failure as failure:
                 problem = f'the competing cause "{value}" needs a fit too, and has none: {failure}'
                 raise InputError(f"{problem}. To predict, fine_gray needs no such fit") from None
@@ -127,6 +132,25 @@ class Fitted:
     @cached_property
     def se(self) -> dict[str, float]:
         return {term: float(found.se) for term, found in self.described.coefficients.items()}
+
+    @cached_property
+    def estimated_terms(self) -> list[Term]:
+        return [term for term in self.rows.design.terms if any(name in self.coef for name in term.columns())]
+
+    @cached_property
+    def conditions(self) -> dict[str, str]:
+        """For each coefficient that holds only somewhere, because of an interaction: where."""
+        return term_meanings.conditions(self.estimated_terms, self.cohort.variables)
+
+    def name_of(self, coefficient: str) -> str:
+        return ", ".join(filter(None, [coefficient, self.conditions.get(coefficient)]))
+
+    @cached_property
+    def term_notes(self) -> list[str]:
+        """What must be known to read the ratios."""
+        if not (self.terms and self.coef):
+            return []
+        return term_meanings.notes(self.terms, self.estimated_terms, self.cohort)
 
     @cached_property
     def ranking(self) -> Concordance | None:
@@ -179,6 +203,8 @@ class Fitted:
                 "z": z,
                 "p": np.where(has_own_p, own.p, p_of(z)),
             }
+        if self.conditions:
+            table["condition"] = [self.conditions.get(term, "") for term in terms]
         return pd.DataFrame(table, index=pd.Index(terms, name="term"))
 
     @property
@@ -199,10 +225,15 @@ class Fitted:
                 "It cannot allow for weights, clusters or terms in t"
             )
 
+    @property
+    def tested_as(self) -> list[str]:
+        """For each term of the design, the name of its test. The levels of an interaction share one."""
+        return written_names(self.terms, self.rows.design, self.cohort.variables)
+
     @cached_property
     def _hazards_tests(self) -> dict[str, ChiSquaredTest]:
         self.require_hazards_test()
-        return self.fitted.hazards_test()
+        return self.fitted.hazards_test(self.tested_as)
 
     def proportional_hazards(self) -> pd.DataFrame:
         """For each term, and for all together as `global`, the test that the effect is constant in time."""
@@ -219,6 +250,8 @@ class Fitted:
         if self.tests_hazards:
             result["ph_test"] = {term: _as_json(test) for term, test in self._hazards_tests.items()}
         result |= usage.as_dict(self.cohort) | self.described.details
+        if self.conditions:
+            result["conditions"] = self.conditions
         if self.importance:
             result["importance"] = self.importance
         if self.selected is not None:

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from survtui.analysis import many_groups, views
-from survtui.analysis.fitted import fit_rows
+from survtui.analysis.fitted import DEFAULT_SEED, fit_rows
 from survtui.analysis.result import FitResult, checked_time
-from survtui.analysis.terms import columns_behind, design_of, product_notices, require_finite
+from survtui.analysis.terms import columns_behind, design_of, require_finite
 from survtui.core.design import Design, changes_of
 from survtui.core.episodes import episodes
 from survtui.core.features import FEATURE_NAMES, Feature
@@ -57,6 +57,7 @@ def fit(
     report: str | PathLike[str] | None = None,
     ph_test: bool = True,
     model: str = "cox",
+    seed: int = DEFAULT_SEED,
     set: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> FitResult:
@@ -81,6 +82,8 @@ def fit(
         raise InputError(unknown("model", str(model), file_models()))
     if not isinstance(set, Mapping | None):
         raise InputError('set takes a dictionary of the model\'s settings, such as {"ties": "breslow"}')
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"seed must be a whole number from 0, not {seed!r:.60}")
     at = checked_time(at)
     if report is not None:
         if not isinstance(report, str | PathLike):
@@ -88,7 +91,7 @@ def fit(
         require_known_format(Path(report))
     expressions = () if terms is None else texts_of("terms", terms)
     cohort = _cohort_of(data, with_model_covariates(reading, model, group, expressions))
-    result = fit_cohort(cohort, model, {**settings, **(set or {})}, expressions)
+    result = fit_cohort(cohort, model, {**settings, **(set or {})}, expressions, seed)
     result.group, result.at, result.ph_test = group, at, ph_test
     if isinstance(data, str | PathLike):
         result.source = Path(data).name
@@ -164,7 +167,7 @@ def _checked_clusters(cohort: Cohort, design: Design) -> list[str]:
     return []
 
 
-def _fitted(rows: Rows, settings: Method) -> Any:
+def _fitted(rows: Rows, settings: Method, seed: int) -> Any:
     model = MODELS[settings.model]
     if not model.uses_covariates and after_first_event(rows.data).any():
         raise InputError(f"{settings.model} is for the first event, and some subjects are followed after theirs")
@@ -175,10 +178,12 @@ def _fitted(rows: Rows, settings: Method) -> Any:
             f"{settings.model} compares two groups, and is given {listing(rows.design.columns) or 'none'}. "
             "Name a column with two values (--group)"
         )
-    return fit_rows(rows, settings)
+    return fit_rows(rows, settings, seed)
 
 
-def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any], terms: Sequence[str] = ()) -> FitResult:
+def fit_cohort(
+    cohort: Cohort, model: str, settings: Mapping[str, Any], terms: Sequence[str] = (), seed: int = DEFAULT_SEED
+) -> FitResult:
     design = design_of(cohort, terms)
     checked = _checked_settings(model, settings, design)
     features = cohort.features
@@ -191,14 +196,14 @@ def fit_cohort(cohort: Cohort, model: str, settings: Mapping[str, Any], terms: S
     if terms and not design.changes_with_time:
         require_finite(rows, cohort)
     try:
-        fitted = _fitted(rows, checked)
+        fitted = _fitted(rows, checked, seed)
     except UnfitData as error:
         if error.status != "time_zero":
             raise
         row = cohort.row_numbers[(cohort.data.time == 0) & cohort.data.event][0]
         raise UnfitData(error.status, f'column "{cohort.reading.time}", row {row}: {error}') from None
-    result = FitResult(model, cohort, rows, fitted, list(cohort.notices), checked)
-    result.notices += [*cluster_notices, *product_notices(terms, cohort), *_notices(result)]
+    result = FitResult(model, cohort, rows, fitted, list(cohort.notices), checked, tuple(terms), seed)
+    result.notices += [*cluster_notices, *result.term_notes, *_notices(result)]
     return result
 
 

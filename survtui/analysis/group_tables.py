@@ -9,6 +9,7 @@ from survtui import text
 from survtui.analysis.groups import Groups, Measures
 from survtui.core.estimates import Estimate, p_of
 from survtui.core.fits import ChiSquaredTest
+from survtui.methods.sandwich import needs_sandwich
 
 _TEST_TITLES = {"logrank": "Log-rank test", "gray": "Gray's test"}
 
@@ -45,7 +46,9 @@ def _incidence_table(groups: Groups) -> list[list[str]]:
 def test_line(groups: Groups) -> str:
     test, title = groups.test(), _TEST_TITLES[groups.test_name]
     if isinstance(test, str):
-        return f"{title}: {test}."
+        if needs_sandwich(groups.data):
+            return "The curves are not compared by a test, because such a test cannot allow for weights or clusters."
+        return f"{test[0].upper()}{test[1:]}."
     if groups.data.stratum is not None:
         title += ", within strata"
     return f"{title}: {chi_squared_text(test)}."
@@ -62,7 +65,7 @@ def p_text(p: float) -> str:
 
 def measure_titles(groups: Groups) -> dict[str, str]:
     if groups.has_causes:
-        return {"incidence": "Incidence", "survival": "Free of every cause", "rmst": "Mean event-free time"}
+        return {"incidence": "Incidence", "survival": "Free of every cause", "rmst": "Restricted mean event-free time"}
     return {"survival": "Survival", "rmst": "Restricted mean"}
 
 

@@ -57,6 +57,13 @@ class Groups:
         """Kaplan-Meier's, or with competing causes Aalen-Johansen's."""
         return {name: self._kind_of_curve(self.data.take(self.rows_of(name))) for name in self.names}
 
+    @cached_property
+    def movers(self) -> int:
+        """How many subjects are in more than one group, each at its own time."""
+        if self.data.subject is None:
+            return 0
+        return int((pd.Series(self.codes).groupby(self.data.subject).nunique() > 1).sum())
+
     def _first_entry(self, name: str) -> float:
         return 0.0 if self.data.entry is None else float(self.data.entry[self.rows_of(name)].min())
 

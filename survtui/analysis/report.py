@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from survtui import paths
-from survtui.analysis import charts, group_tables, report_methods, report_tables, tables, views
+from survtui.analysis import charts, cohort_table, group_tables, report_methods, report_tables, tables, views
 from survtui.report import fit_figures
 from survtui.report.document import Bullets, Figure, Heading, Paragraph, Part, Table
 from survtui.report.writing import write_parts
@@ -29,9 +29,7 @@ def report_parts(result: "FitResult") -> Iterator[Part]:
     yield from map(Paragraph, report_methods.paragraphs(result))
     if result.cohort.variables:
         yield Heading(2, "The cohort")
-        yield Table(
-            "The rows that were fitted: median (quartiles), or number (share).", report_tables.cohort_table(result)
-        )
+        yield Table(cohort_table.caption(result.cohort), cohort_table.table(result.cohort))
     yield from _curves(result)
     if result.uses_covariates:
         yield from _model(result)
@@ -39,9 +37,9 @@ def report_parts(result: "FitResult") -> Iterator[Part]:
         yield from _hazards(result)
     if result.predicted:
         yield from _predictions(result)
-    if result.notices:
+    if notices := [notice for notice in result.notices if notice not in result.term_notes]:
         yield Heading(2, "Notes")
-        yield Bullets(result.notices)
+        yield Bullets(notices)
 
 
 def _curves(result: "FitResult") -> Iterator[Part]:
@@ -69,6 +67,8 @@ def _model(result: "FitResult") -> Iterator[Part]:
             f"Coefficients, on the scale of {result.described.coefficient_scale}.",
             report_tables.coefficient_table(result),
         )
+    if result.term_notes:
+        yield Paragraph(" ".join(result.term_notes))
     if result.has_forest:
         chart = charts.forest(result)
         caption = f"{chart.ratio_name.capitalize()}s with 95% intervals, on a log scale."

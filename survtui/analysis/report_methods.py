@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from survtui import __version__
+from survtui.analysis import usage
 from survtui.analysis.charts import time_label
 from survtui.files.events import event_values
 from survtui.study.catalog import own_settings
@@ -26,6 +27,7 @@ _MODEL_NAMES = {
     "logrank": "Log-rank testing",
     "maxcombo": "MaxCombo testing",
 }
+_RANDOM_MODELS = ("lasso_cox", "forest")
 
 
 def _name(model: str) -> str:
@@ -60,7 +62,8 @@ def _data(result: "FitResult") -> list[str]:
     if reading.entry:
         sentences.append(f'Each row was at risk only after its "{reading.entry}".')
     if data.subject is not None:
-        sentences.append(f'Rows with the same "{reading.id}" were intervals of one subject.')
+        subjects = count(usage.as_dict(cohort)["subjects"], "subject")
+        sentences.append(f'The rows were intervals of the follow-up of {subjects}, told apart by "{reading.id}".')
     if reading.weights:
         sentences.append(f'Rows were weighted by "{reading.weights}".')
     return sentences
@@ -72,6 +75,8 @@ def _curves(result: "FitResult") -> list[str]:
     if groups.has_causes:
         estimate = "The cumulative incidence was estimated by the Aalen-Johansen method"
     sentences = [f"{estimate}, with pointwise 95% limits on the log(−log) scale."]
+    if groups.movers:
+        sentences.append(f"Subjects moved between the curves as their {result.group} changed (Simon and Makuch).")
     if len(groups.names) > 1 and not isinstance(groups.test(), str):
         test = "Gray's test" if groups.has_causes else "the log-rank test"
         sentences.append(f"The groups of {result.group} were compared by {test}.")
@@ -92,6 +97,8 @@ def _model(result: "FitResult") -> list[str]:
             sentences.append(
                 f"{wording_of(field).label or name}: {listing(value) if isinstance(value, list) else value}."
             )
+    if result.model in _RANDOM_MODELS:
+        sentences.append(f"The seed of its random draws was {result.seed}.")
     if reading.strata:
         sentences.append(f"Rows were compared within strata of {listing(reading.strata)}.")
     if reading.cluster:

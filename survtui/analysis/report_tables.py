@@ -2,8 +2,6 @@
 
 import math
 
-import pandas as pd
-
 from survtui import text
 from survtui.analysis import charts
 from survtui.analysis.fitted import Fitted
@@ -11,38 +9,6 @@ from survtui.analysis.group_tables import measure_titles
 from survtui.analysis.groups import Groups
 from survtui.core.estimates import Estimate, p_of
 from survtui.methods.kaplan_meier import log_log_limits
-
-_MOST_DESCRIBED = 60
-
-
-def cohort_table(result: Fitted) -> list[list[str]]:
-    """By how each row ended."""
-    cohort, data = result.cohort, result.cohort.data
-    parts = {"All": data.time >= 0, "Event": data.event}
-    if cohort.causes:
-        parts["Competing event"] = data.competed
-    parts["Censored"] = ~(data.event | data.competed)
-    parts = {name: rows for name, rows in parts.items() if rows.any()}
-
-    def quartiles(name: str, values: pd.Series) -> list[str]:
-        spread = values.std() or 1
-        decimals = 0 if (values % 1 == 0).all() else min(6, max(0, 1 - math.floor(math.log10(spread))))
-        found = (values[rows].quantile([0.5, 0.25, 0.75]) for rows in parts.values())
-        return [name, *("{:z,.{n}f} ({:z,.{n}f} to {:z,.{n}f})".format(*each, n=decimals) for each in found)]
-
-    def shares(name: str, holds: pd.Series) -> list[str]:
-        return [name, *(f"{holds[rows].sum():,} ({holds[rows].mean():.0%})" for rows in parts.values())]
-
-    table = [["", *parts], ["Rows", *(f"{rows.sum():,}" for rows in parts.values())]]
-    table.append(quartiles(charts.time_label(cohort), pd.Series(data.time)))
-    for (name, levels), column in zip(cohort.variables.items(), map(pd.Series, data.values[:_MOST_DESCRIBED])):
-        if levels:
-            table += [shares(f"{name} = {level}", column == code) for code, level in enumerate(levels, 1)]
-        elif column.isin((0, 1)).all():
-            table.append(shares(f"{name} = 1", column == 1))
-        else:
-            table.append(quartiles(name, column))
-    return table
 
 
 def coefficient_table(result: Fitted) -> list[list[str]]:

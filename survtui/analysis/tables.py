@@ -32,7 +32,7 @@ def coefficient_table(result: Fitted) -> list[list[str]]:
             f"{row.z:z.2f}",
             text.p_value(row.p),
         ]
-        table.append([str(term), *cells])
+        table.append([result.name_of(str(term)), *cells])
     if not result.has_intervals:
         return [[term, coef, ratio] for term, coef, _, ratio, *_ in table]
     return table
@@ -73,7 +73,7 @@ def test_table(tests: pd.DataFrame) -> list[list[str]]:
 def _with_error(result: Fitted, term: str) -> str:
     if term not in result.coef:
         return "–"
-    return f"{_fixed(result.coef[term], 6)} ({_fixed(result.se[term], 4)})"
+    return f"{_fixed(result.coef[term], 6)} ({_fixed(result.se[term], 4)}) {result.conditions.get(term, '')}".strip()
 
 
 def side_by_side(fits: dict[str, Fitted]) -> list[list[str]]:

@@ -17,13 +17,50 @@ from survtui.study.resolve_steps import read_terms
 from survtui.text import listing
 
 _NAME_OR_TEXT = re.compile(rf"\"[^\"]*\"|'[^']*'|`[^`]+`|{IDENTIFIER.pattern}")
+_PIECE = re.compile(rf"{_NAME_OR_TEXT.pattern}|[0-9.]+[eE][-+]?[0-9]+|\*\*|.", re.DOTALL)
+_OPERATORS = tuple("+-*/^")  # after which a sign belongs to a number
+
+
+def split_at(sign: str, text: str) -> list[str]:
+    """The parts between those of the signs that are outside all brackets."""
+    parts, depth = [""], 0
+    for piece in _PIECE.findall(text):
+        depth += (piece == "(") - (piece == ")")
+        if piece == sign and not depth and not parts[-1].rstrip().endswith(_OPERATORS):
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return [part.strip() for part in parts if part.strip()]
+
+
+def unbracketed(text: str) -> str:
+    """Without a pair of brackets around the whole."""
+    text = text.strip()
+    if text.startswith("(") and split_at(")", text) == [text[:-1].strip()]:
+        return text[1:-1].strip()
+    return text
+
+
+def _refuse_formula(text: str) -> None:
+    """In R's formulas a + b is two terms. Fitted as one number, it would pass for an adjusted model."""
+    parts = split_at("+", text)
+    if parse(text).kind == "chain" and sum(bool(_columns_in(part)) for part in parts) > 1:
+        raise InputError(
+            f"+ would add these up into one covariate. Give each as a term of its own (--terms for each, or commas "
+            f"in the app): {listing(parts, 50)}. If you do mean their sum, put it in brackets: ({text.strip()})"
+        )
+
+
+def _columns_in(text: str) -> list[str]:
+    return sorted(parse(text).names() - {TIME, OBSERVED_TIME})
 
 
 def columns_behind(terms: Sequence[str]) -> tuple[str, ...]:
     names: list[str] = []
     for text in terms:
         try:
-            names += sorted(parse(text).names() - {TIME, OBSERVED_TIME})
+            names += _columns_in(text)
+            _refuse_formula(text)
         except InputError as error:
             raise InputError(f'the term "{text}": {error}') from None
     return tuple(dict.fromkeys(names))
@@ -65,20 +102,13 @@ def design_of(cohort: Cohort, terms: Sequence[str]) -> Design:
     return Design(read_terms(texts, CovariateSet((), cohort.variables), {}), cohort.variables)
 
 
-def product_notices(terms: Sequence[str], cohort: Cohort) -> list[str]:
-    """In R's formulas a * b brings a and b with it, and here it does not."""
-    nodes, notices = [parse(text) for text in terms], []
-    covered = {*(cohort.reading.strata or ()), *(node.value for node in nodes if node.kind == "name")}
-    for text, node in zip(terms, nodes):
-        names = [
-            factor.value for factor in _factors(node) if factor.kind == "name" and factor.value in cohort.variables
-        ]
-        lacking = [name for name in names if name not in covered]
-        if lacking and TIME not in node.names():
-            notices.append(
-                f"{text} is the product alone. An interaction usually needs {listing(lacking)} as terms too."
-            )
-    return notices
+def written_names(terms: Sequence[str], design: Design, variables: Variables) -> list[str]:
+    """For each term of the design, its own name, or that of the product which became it and others."""
+    written: dict[str, str] = {}
+    for text in terms:
+        if len(own := expanded([text], variables)) > 1:
+            written |= dict.fromkeys(map(str.strip, own), text.strip())
+    return [written.get(term.name, term.name) for term in design.terms]
 
 
 def require_finite(rows: Rows, cohort: Cohort) -> None:

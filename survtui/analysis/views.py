@@ -41,6 +41,13 @@ def summary(result: Fitted) -> FitView:
 def curve_notes(cohort: Cohort, groups: Groups) -> list[str]:
     notes = [group_tables.test_line(groups)] if len(groups.names) > 1 else []
     notes += groups.entry_notices()
+    if groups.movers:
+        notes.append(
+            f"The group changes during follow-up for {text.count(groups.movers, 'subject')}, who count in each group "
+            "only while they are in it (Simon and Makuch). So a curve is not the outcome of any fixed set of subjects."
+        )
+    if cohort.reading.weights:
+        notes.append(f'The curves are weighted by "{cohort.reading.weights}". The counts of rows and events are not.')
     if groups.has_recurrences:
         notes.append("These follow each subject up to the first event.")
     elif len(groups.data) != len(cohort.data):
@@ -69,7 +76,7 @@ def forest(result: Fitted) -> FitView:
             return of_model(result)
         return FitView([f"This {result.model} fit has no intervals to draw."])
     chart = charts.forest(result)
-    lines = [f"{chart.ratio_name.capitalize()}s, on a log scale."]
+    lines = [f"{chart.ratio_name.capitalize()}s, on a log scale.", *result.term_notes]
     if result.selected is not None:
         lines.append(AFTER_SELECTION)
     return FitView(lines, forest=chart)

@@ -35,7 +35,7 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 def _model_options() -> list[click.Option]:
     """--model, and an option for each setting of any model that can be fitted."""
     from survtui.study.catalog import file_models, own_settings
-    from survtui.study.settings import choices_of, is_list
+    from survtui.study.settings import choices_of, is_list, is_only_choices
 
     models = file_models()
     options = [click.Option(["--model"], default="cox", metavar="NAME", help=f"{', '.join(models)}. By default cox.")]
@@ -46,7 +46,8 @@ def _model_options() -> list[click.Option]:
         if is_list(field):
             options.append(click.Option([f"--{name}"], metavar="A,B", callback=_names, help=help))
         else:
-            options.append(click.Option([f"--{name}"], metavar="|".join(choices_of(field)) or "N", help=help))
+            values = choices_of(field) if is_only_choices(field) else ["N", *choices_of(field)]
+            options.append(click.Option([f"--{name}"], metavar="|".join(values), help=help))
     return options
 
 
@@ -85,6 +86,7 @@ class _FitCommand(click.Command):
 @click.option("--weights", metavar="COL", help="How much each row counts. The errors are then robust.")
 @click.option("--cluster", metavar="COL", help="Rows with the same value are not independent. Gives robust errors.")
 @click.option("--set", metavar="KEY=VALUE", multiple=True, callback=_settings, help="A setting of the model. Repeats.")
+@click.option("--seed", type=int, metavar="N", help="For the folds of lasso_cox and the trees of forest. By default 1.")
 @click.option("--group", metavar="COL", help="Draw a curve for each value of this column, and test them.")
 @click.option("--at", type=float, metavar="TIME", help="Give survival and the restricted mean then, for each group.")
 @click.option("--predict", metavar="FILE", help="New rows, for which to give risks, and survival or incidence at --at.")

@@ -31,6 +31,14 @@ _UNARY = {name: getattr(np, name) for name in ("exp", "log", "sqrt", "abs", "sig
 _UNARY["expit"] = lambda x: 1 / (1 + np.exp(-x))
 _EXTREMES = {"min": np.minimum, "max": np.maximum}
 FUNCTIONS = (*_UNARY, *_EXTREMES, "ifelse")
+# For functions of R, whose nearest spelling here would be a bad guess.
+_INSTEAD = {
+    **dict.fromkeys(["mean", "median", "sd", "scale"], "An expression sees one row, so write the number: age - 60"),
+    **dict.fromkeys(["factor", "as.factor", "C"], "Give the name alone, and make that covariate categorical"),
+    **dict.fromkeys(["poly", "ns", "bs", "rcs", "pspline"], "For a curve, give several terms, such as age and age^2"),
+    **dict.fromkeys(["strata", "cluster"], "That is a setting of its own, and no term"),
+    "I": "Plain brackets do the same",
+}
 
 
 class Node(NamedTuple):
@@ -92,6 +100,8 @@ class _Parser:
         message = f"expected {expected} but found {found}"
         if token == "," and not self.depth:
             message += ". Write decimals with a point"
+        if token == ":":
+            message += ". Write a product with *"
         raise InputError(message)
 
     def take(self, *signs: str) -> str | None:
@@ -168,6 +178,8 @@ class _Parser:
         return Node("name", token.strip("`"))
 
     def call(self, function: str) -> Node:
+        if function in _INSTEAD:
+            raise InputError(f'unknown function "{function}". {_INSTEAD[function]}')
         if function not in FUNCTIONS:
             raise InputError(unknown("function", function, FUNCTIONS))
         operands = [self.nested(self.comparison)]

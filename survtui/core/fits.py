@@ -163,8 +163,11 @@ class ChiSquaredTest(NamedTuple):
 
 @runtime_checkable
 class TestsHazards(Protocol):
-    def hazards_test(self) -> dict[str, ChiSquaredTest]:
-        """For each term, and for all together as `global`, the test that the effect is constant in time."""
+    def hazards_test(self, names: Sequence[str] = ()) -> dict[str, ChiSquaredTest]:
+        """For each term, and for all together as `global`, the test that the effect is constant in time.
+
+        `names` renames the design's terms. Those that then share a name are tested together.
+        """
 
 
 class Mechanism(NamedTuple):

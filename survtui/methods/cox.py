@@ -1,6 +1,7 @@
 """Cox regression."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -123,11 +124,12 @@ class CoxFit(PartialLikelihoodFit):
     def summary(self) -> FitSummary:
         return self._summary("log hazard", "hazard_ratio")
 
-    def hazards_test(self) -> dict[str, ChiSquaredTest]:
+    def hazards_test(self, names: Sequence[str] = ()) -> dict[str, ChiSquaredTest]:
         x = self._x[self._states == newton.ESTIMATED]
         test = HazardsTest(Residuals(x, self.training_risk(), self.risk_sets, self.efron), self.trained_on)
         terms = np.searchsorted(self.design.starts, self._columns_in(newton.ESTIMATED), side="right") - 1
-        tests = {self.design.terms[term].name: test.of(np.flatnonzero(terms == term)) for term in np.unique(terms)}
+        of_columns = np.array(names or [term.name for term in self.design.terms], object)[terms]
+        tests = {name: test.of(np.flatnonzero(of_columns == name)) for name in dict.fromkeys(of_columns)}
         if "global" in tests:  # a covariate of that name
             tests["`global`"] = tests.pop("global")
         return {**tests, "global": test.of(np.arange(len(terms)))}

@@ -53,10 +53,19 @@ class Effect(NamedTuple):
     lower: float
     value: float
     upper: float
+    condition: str = ""  # where it holds, if not everywhere
+
+    @property
+    def qualifiers(self) -> str:
+        """What follows the term in its name."""
+        words = "" if self.unit == 1 else f", per {self.unit:,.10g}"
+        if self.condition:
+            words += f", {self.condition}"
+        return words
 
     @property
     def name(self) -> str:
-        return self.term if self.unit == 1 else f"{self.term}, per {self.unit:,.10g}"
+        return self.term + self.qualifiers
 
     def ratios(self) -> tuple[str, str]:
         """The ratio and its interval, as text."""
@@ -75,7 +84,7 @@ class ForestChart:
 
     def log_range(self) -> tuple[float, float]:
         """It holds 0 and every estimate, but cuts an interval so wide that it would flatten the others."""
-        lower, value, upper = np.array([effect[2:] for effect in self.effects]).T
+        lower, value, upper = np.array([(each.lower, each.value, each.upper) for each in self.effects]).T
         widest = 2.5 * np.quantile(upper - lower, 0.5, method="lower")
         low = max(lower.min(), min(value.min(), 0) - widest)
         high = min(upper.max(), max(value.max(), 0) + widest)

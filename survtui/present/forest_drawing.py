@@ -7,7 +7,7 @@ from survtui.present.axes import label_line
 from survtui.present.fit_charts import Effect, ForestChart
 from survtui.text import aligned
 
-_LONGEST_NAME = 30
+_LONGEST_NAME, _SHORTEST_TERM = 30, 14
 _NARROWEST, _ENOUGH = 12, 28  # columns for the bars
 _MOST_SPACING = 4
 
@@ -43,10 +43,9 @@ def _words(chart: ForestChart, width: int) -> list[list[str]]:
     initials = "".join(word[0] for word in chart.ratio_name.upper().split())
     rows = [["term", initials, "95% interval"]]
     for effect in chart.effects:
-        unit = effect.name.removeprefix(effect.term)
-        room = _LONGEST_NAME - len(unit)
+        room = max(_SHORTEST_TERM, _LONGEST_NAME - len(effect.qualifiers))
         term = effect.term if len(effect.term) <= room else f"{effect.term[: room // 2]}…{effect.term[1 - room // 2 :]}"
-        rows.append([term + unit, *effect.ratios()])
+        rows.append([term + effect.qualifiers, *effect.ratios()])
     if width - _width_of(rows) < _ENOUGH:
         return [row[:2] for row in rows]
     return rows

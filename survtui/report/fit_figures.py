@@ -66,7 +66,7 @@ def forest(chart: ForestChart) -> Figure:
         axis.annotate("{} ({})".format(*effect.ratios()), (1, row), va="center", **place)
     ticks = chart.ticks(least_gap=0.08)
     axis.set_xticks(list(ticks), list(ticks.values()))
-    axis.set_yticks(range(len(chart.effects)), [effect.name[-45:] for effect in chart.effects])
+    axis.set_yticks(range(len(chart.effects)), [effect.term[-40:] + effect.qualifiers[:50] for effect in chart.effects])
     padding = (high - low) / 50
     axis.set(xlim=(low - padding, high + padding), ylim=(len(chart.effects) - 0.4, -0.6))
     axis.set_xlabel(f"{chart.ratio_name.capitalize()} (95% interval)")
