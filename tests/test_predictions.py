@@ -58,8 +58,8 @@ def test_predictions_are_those_of_r(case):
 
 def test_the_risk_score_is_the_centred_linear_predictor_and_needs_no_time():
     found = fit("plain", predict=NEW, **X)
-    assert list(found.predictions.columns) == ["risk", "note"]
-    assert list(found.predictions.risk) == pytest.approx(R["risk"], rel=1e-6)
+    assert list(found.predictions.columns) == ["risk_score", "note"]
+    assert list(found.predictions.risk_score) == pytest.approx(R["risk"], rel=1e-6)
     assert "--at" in found.notices[-1]
 
 

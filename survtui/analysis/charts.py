@@ -19,7 +19,6 @@ from survtui.present.plots import Line, Plot, survival_plot
 _TIME_STEPS = 10
 _MOST_MARKS = 300
 _MOST_POINTS = 1500
-_PATIENT_POINTS = 300
 
 
 def time_label(cohort: Cohort) -> str:
@@ -65,18 +64,17 @@ def _is_at_risk(data: SurvivalData, time: float) -> Array:
     return (data.time >= time) & ((data.entry < time) | (data.entry == 0))
 
 
-def patient_times(last: float) -> Array:
-    return np.linspace(0, last, _PATIENT_POINTS)
-
-
-def patient(cohort: Cohort, everyone: Groups, times: Array, heights: Array, at: float | None) -> CurveChart:
-    """One predicted curve, beside that of all the rows."""
-    [observed] = curves(cohort, everyone).lines
-    predicted = 1 - heights if everyone.has_causes else heights
-    lines = [Line("predicted", times, predicted), Line("all rows, as observed", observed.x, observed.y)]
-    title = "Cumulative incidence" if everyone.has_causes else "Survival"
-    ticks = round_ticks(0, max(times[-1], observed.x[-1]) or 1, _TIME_STEPS)
-    return CurveChart(title, time_label(cohort), lines, ticks, everyone.has_causes, marked_time=at)
+def patient(
+    cohort: Cohort, predicted: tuple[Array, Array], observed: tuple[Array, Array], at: float | None
+) -> CurveChart:
+    """One predicted curve beside that of all the rows, each as its times and heights."""
+    lines, title = [Line("predicted", *predicted), Line("all rows, as observed", *observed)], "Survival"
+    if cohort.causes:
+        title = "Cumulative incidence"
+        for line in lines:
+            line.y = 1 - line.y
+    ticks = round_ticks(0, max(line.x[-1] for line in lines) or 1, _TIME_STEPS)
+    return CurveChart(title, time_label(cohort), lines, ticks, bool(cohort.causes), marked_time=at)
 
 
 def forest(result: Fitted) -> ForestChart:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from survtui.analysis import many_groups, views
 from survtui.analysis.fitted import DEFAULT_SEED, fit_rows
-from survtui.analysis.result import FitResult, checked_time
+from survtui.analysis.result import FitResult, checked_report_path, checked_time
 from survtui.analysis.terms import columns_behind, design_of, require_finite
 from survtui.core.design import Design, changes_of
 from survtui.core.episodes import episodes
@@ -24,7 +24,6 @@ from survtui.files.choices import Reading, texts_of
 from survtui.files.cohort import Cohort, build_cohort
 from survtui.files.reading import table_of
 from survtui.files.subjects import after_first_event
-from survtui.report.places import require_known_format
 from survtui.study.catalog import MODELS, Output, file_models, own_settings
 from survtui.study.method_settings import Method
 from survtui.study.settings import is_list_of_text, validate
@@ -86,15 +85,14 @@ def fit(
         raise InputError(f"seed must be a whole number from 0, not {seed!r:.60}")
     at = checked_time(at)
     if report is not None:
-        if not isinstance(report, str | PathLike):
-            raise InputError("report takes the path of a file that ends in .html, .md or .tex")
-        require_known_format(Path(report))
+        checked_report_path(report)
     expressions = () if terms is None else texts_of("terms", terms)
     cohort = _cohort_of(data, with_model_covariates(reading, model, group, expressions))
     result = fit_cohort(cohort, model, {**settings, **(set or {})}, expressions, seed)
     result.group, result.at, result.ph_test = group, at, ph_test
     if isinstance(data, str | PathLike):
         result.source = Path(data).name
+    result.inputs = [Path(each).expanduser() for each in (data, predict) if isinstance(each, str | PathLike)]
     if predict is not None:
         result.predicted = result.predictions_for(predict, at)
         result.notices += result.predicted.notices

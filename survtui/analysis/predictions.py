@@ -13,47 +13,61 @@ from survtui.arrays import Array
 from survtui.errors import InputError
 from survtui.files.identifiers import names_a_subject
 from survtui.files.labels import label
-from survtui.files.new_rows import with_columns_of
+from survtui.files.new_rows import entries_of, with_columns_of, without_summaries
 from survtui.numerics.timeline import NEAR_TIE
 from survtui.present.views import FitView
 
 _MOST_NOTICES = 5
+_MEASURES = ("risk_score", "survival", "incidence")
 
 
 @dataclass
 class Predictions:
-    """`frame` has any identifier, `risk`, `survival` or `incidence`, and `note`."""
+    """`frame` has any identifier, `risk_score`, any `entry`, `time`, `survival` or `incidence`, and `note`."""
 
     frame: pd.DataFrame
+    identifiers: list[str]
     given: pd.DataFrame  # the cells that the model read
+    entries: Array  # the times at which the rows are known to be free of the event, or 0
     at: float | None
     notices: list[str]
-    risk_meaning: str  # empty where there is no risk score
-
-    @property
-    def measures(self) -> list[str]:
-        return [name for name in ("risk", "survival", "incidence") if name in self.frame]
+    meanings: list[str]  # of the risk score, and of the start
 
     def as_records(self) -> list[dict[str, Any]]:
         frame = self.frame.reset_index().astype(object)
         frame["row"] = [row if isinstance(row, int) else label(row) for row in frame["row"]]
         return frame.where(frame.notna(), None).to_dict("records")
 
-    def table(self, with_inputs: bool = False) -> list[list[str]]:
-        titles = {"risk": "risk score"} | {name: f"{name} at {self.at or 0:g}" for name in ("survival", "incidence")}
-        columns = [["row", *map(label, self.frame.index)]]
-        for name in self.frame.columns.drop([*self.measures, "note"]):
-            columns.append([name, *map(_cell_text, self.frame[name])])
-        if with_inputs:
-            columns += [[str(name), *map(_cell_text, cells)] for name, cells in self.given.items()]
-        for name in self.measures:
-            columns.append([titles[name], *("–" if np.isnan(value) else f"{value:z.4f}" for value in self.frame[name])])
+    def _table(self, first_columns: list[list[str]]) -> list[list[str]]:
+        columns = list(first_columns)
+        if "entry" in self.frame:
+            columns.append(["from", *map(text.number, self.entries)])
+        for name in filter(self.frame.__contains__, _MEASURES):
+            title = "risk score" if name == "risk_score" else f"{name} at {self.at:g}"
+            columns.append([title, *("–" if np.isnan(value) else f"{value:z.4f}" for value in self.frame[name])])
         if self.frame.note.any():
             columns.append(["note", *self.frame.note])
         return list(map(list, zip(*columns)))
 
+    def unnamed_table(self, with_inputs: bool) -> list[list[str]]:
+        """For a report, which gets passed around: it tells the rows by their numbers alone."""
+        inputs = _as_columns(self.given.drop(columns=self.identifiers, errors="ignore")) if with_inputs else []
+        return self._table([["row", *map(str, _row_numbers(self.given))], *inputs])
+
     def view(self) -> FitView:
-        return FitView(["Predictions for the new rows.", *filter(None, [self.risk_meaning])], self.table())
+        names = [["row", *map(label, self.frame.index)], *_as_columns(self.frame[self.identifiers])]
+        return FitView(["Predictions for the new rows.", *self.meanings], self._table(names))
+
+
+def _as_columns(frame: pd.DataFrame) -> list[list[str]]:
+    return [[str(name), *map(_cell_text, cells)] for name, cells in frame.items()]
+
+
+def _row_numbers(frame: pd.DataFrame) -> pd.Index:
+    """A data frame's index may hold names or record numbers."""
+    if frame.index.name is None and frame.index.dtype.kind in "iu":
+        return frame.index
+    return pd.RangeIndex(1, len(frame) + 1)
 
 
 def _cell_text(cell: Any) -> str:
@@ -61,10 +75,16 @@ def _cell_text(cell: Any) -> str:
 
 
 def predict(result: Fitted, predictor: Predictor, frame: pd.DataFrame, at: float | None) -> Predictions:
+    notices: list[str] = []
+    frame = without_summaries(result.cohort, frame, notices)
     names = list(dict.fromkeys(each.name for each in predictor.inputs))
     given = with_columns_of(result.cohort, frame, names)[names]
     values, notes = predictor.read(given)
     is_usable = np.isfinite(values).all(axis=0)
+    own_entries = None if at is None else _entries_before(at, result, frame, notes)
+    entries = np.zeros(len(frame)) if own_entries is None else own_entries
+    if at is not None:
+        is_usable &= entries < at
     problems = np.full(len(frame), "", object)
     problems[is_usable] = predictor.problems(values[:, is_usable])
     is_usable &= problems == ""
@@ -76,8 +96,11 @@ def predict(result: Fitted, predictor: Predictor, frame: pd.DataFrame, at: float
     identifiers = [name for name in frame if names_a_subject(name) or name == result.cohort.reading.id]
     found = frame[identifiers].map(_cell_text).rename_axis("row")
     if (risk := predictor.risk(values[:, is_usable])) is not None:
-        found.loc[is_usable, "risk"] = risk
+        found.loc[is_usable, "risk_score"] = risk
+    if own_entries is not None:
+        found["entry"] = entries
     if at is not None:
+        found["time"] = at
         last_times = np.full(len(frame), np.inf)
         last_times[is_usable] = predictor.last_times(values[:, is_usable])
         is_late = last_times < at * (1 - NEAR_TIE)
@@ -86,16 +109,34 @@ def predict(result: Fitted, predictor: Predictor, frame: pd.DataFrame, at: float
         if not result.extrapolates:
             _require_followed(result, at, last_times[is_usable].max())
             is_usable &= ~is_late
-        heights = predictor.heights(values[:, is_usable], np.array([at]))[:, 0]
+        heights = predictor.heights_after(values[:, is_usable], entries[is_usable], np.array([at]))[:, 0]
         if predictor.is_of_incidence:
             found.loc[is_usable, "incidence"] = 1 - heights
         else:
             found.loc[is_usable, "survival"] = heights
+        is_gone = np.flatnonzero(is_usable)[np.isnan(heights)]
+        notes[-1][is_gone], is_usable[is_gone] = "the curve has reached 0 before this entry", False
     elif risk is None:
         raise InputError("this model gives no risk score, so say at which time to predict (--at)")
     found["note"] = _joined(notes)
-    notices = _notices(found, is_usable) + time_notices(result, at)
-    return Predictions(found, given, at, notices, "" if risk is None else _risk_meaning(result))
+    notices += _notices(found.note.set_axis(_row_numbers(frame)), is_usable)
+    meanings = [] if risk is None else [_risk_meaning(result)]
+    if at is None:
+        notices.append("For the chance of the event by some time, give that time (--at).")
+    else:
+        meanings += _start_meaning(result, at, own_entries is not None)
+    return Predictions(found, identifiers, given, entries, at, notices, meanings)
+
+
+def _entries_before(at: float, result: Fitted, frame: pd.DataFrame, notes: list[Array]) -> Array | None:
+    """The rows' own entry times, if they have any. Notes on them are added to `notes`."""
+    if not (found := entries_of(result.cohort, frame)):
+        return None
+    entries, own_notes = found
+    is_late = entries >= at
+    own_notes[is_late] = [f"entry at {entry:g} is not before time {at:g}" for entry in entries[is_late]]
+    notes.append(own_notes)
+    return entries
 
 
 def _joined(notes: list[Array]) -> list[str]:
@@ -109,28 +150,29 @@ def _require_followed(result: Fitted, at: float, last: float) -> None:
         )
 
 
-def _notices(found: pd.DataFrame, is_usable: Array) -> list[str]:
+def _notices(all_notes: pd.Series, is_usable: Array) -> list[str]:
     notices = []
-    doubts = (("no prediction", ~is_usable), ("a prediction beyond the data", is_usable & (found.note != "")))
+    doubts = (("no prediction", ~is_usable), ("a prediction beyond the data", is_usable & (all_notes != "")))
     for outcome, rows in doubts:
-        notes = found.note[rows]
+        notes = all_notes[rows]
         if len(notes):
             places = text.listing((f"row {row} ({note})" for row, note in notes.items()), _MOST_NOTICES)
             notices.append(f"There is {outcome} for {text.count(len(notes), 'new row')}: {places}.")
     return notices
 
 
-def time_notices(result: Fitted, at: float | None) -> list[str]:
-    if at is None:
-        return ["For the chance of the event by some time, give that time (--at)."]
-    entry = result.cohort.data.entry
-    if entry is None or entry.min() == 0:
+def _start_meaning(result: Fitted, at: float, has_entries: bool) -> list[str]:
+    entry, name = result.cohort.data.entry, result.cohort.reading.entry
+    if entry is None:
         return []
-    if result.extrapolates:
-        return [f"Nobody was at risk before time {entry.min():g}, so up to then the predictions rest on the law alone."]
-    if at <= entry.min():
+    if at <= entry.min() and not result.extrapolates:
         raise InputError(f"time {at:g} (--at) is before anyone is at risk, from {entry.min():g}")
-    return [f"The predictions are for someone who is free of the event at time {entry.min():g}, the first entry."]
+    if has_entries:
+        return [f'Each chance is for someone who is free of the event at their own entry ("{name}").']
+    start = f"The chances run from time {entry.min():g}, the first entry."
+    if result.extrapolates and entry.min() > 0:
+        start = f"The chances run from time 0, and up to the first entry at {entry.min():g} they rest on the law alone."
+    return [f'{start} To start from a patient\'s own entry, give "{name}".']
 
 
 def _risk_meaning(result: Fitted) -> str:

@@ -16,10 +16,12 @@ from survtui.errors import InputError
 from survtui.files.new_rows import Input, covariate_input, label_input, values_of
 from survtui.methods.cause_specific import CauseSpecific
 from survtui.methods.curves import CurveFit
+from survtui.numerics.product_limit import EVENT_FREE
 from survtui.study.catalog import MODELS, Output
 
 _INCIDENCE_STEPS = 3000  # up to this many events, a Cox model's incidence has a step at each
 _ROWS_AT_ONCE = 256
+_NOBODY = 1e-10  # a chance below which a ratio of incidences is lost in rounding
 
 
 class NewRows(NamedTuple):
@@ -55,6 +57,21 @@ class Predictor:
         """Rows x times: the survival, or 1 minus the incidence."""
         raise NotImplementedError
 
+    def event_free(self, values: Array, times: Array) -> Array:
+        """Rows x times: the chance of no event of any cause."""
+        raise NotImplementedError
+
+    def heights_after(self, values: Array, entries: Array, times: Array) -> Array:
+        """The heights of rows that are known to be free of every event at their own entries."""
+        heights = self.heights(values, times)
+        late = np.flatnonzero(entries > 0)
+        for start in range(0, len(late), _ROWS_AT_ONCE):
+            rows = late[start : start + _ROWS_AT_ONCE]
+            at_entry = self.heights(values[:, rows], entries[rows]).diagonal()[:, None]
+            left = self.event_free(values[:, rows], entries[rows]).diagonal()[:, None]
+            heights[rows] = (1 - (at_entry - heights[rows]) / np.where(left > _NOBODY, left, np.nan)).clip(0, 1)
+        return heights
+
 
 class GroupPredictor(Predictor):
     """Each row gets the curve of its group."""
@@ -75,6 +92,10 @@ class GroupPredictor(Predictor):
     def heights(self, values: Array, times: Array) -> Array:
         return np.array([curve.at(times) for curve in self._curves])[self._positions(values)]
 
+    def event_free(self, values: Array, times: Array) -> Array:
+        steps = [each.steps.table[EVENT_FREE][np.searchsorted(each.times, times, "right")] for each in self._curves]
+        return np.array(steps)[self._positions(values)]
+
 
 class ModelPredictor(Predictor):
     """With competing causes, a model of the event's own hazard is fitted to each of the others too."""
@@ -86,9 +107,10 @@ class ModelPredictor(Predictor):
         fits = [result.fitted]
         if not result.is_of_incidence:
             fits += [other.fitted for other in result.of_other_causes.values()]
-        self._curves: CurveFit = with_personal_curves(result.fitted)
+        self._of_causes = list(map(with_personal_curves, fits))
+        self._curves: CurveFit = self._of_causes[0]
         if len(fits) > 1:
-            self._curves = CauseSpecific(list(map(with_personal_curves, fits)), _INCIDENCE_STEPS)
+            self._curves = CauseSpecific(self._of_causes, _INCIDENCE_STEPS)
         used = frozenset().union(*(fit.support() for fit in fits))
         self._covariates = [name for name in self._cohort.variables if name in used]
         self._strata = [label_input(self._cohort, name) for name in self._cohort.reading.strata or ()]
@@ -143,6 +165,11 @@ class ModelPredictor(Predictor):
         parts = np.split(values, range(_ROWS_AT_ONCE, values.shape[1], _ROWS_AT_ONCE), axis=1)
         with np.errstate(divide="ignore", over="ignore"):
             return np.concatenate([self._curves.survival(self._rows(part), times) for part in parts])
+
+    def event_free(self, values: Array, times: Array) -> Array:
+        rows = self._rows(values)
+        with np.errstate(divide="ignore", over="ignore"):
+            return np.prod([each.survival(rows, times) for each in self._of_causes], axis=0)
 
 
 def _require_predictable(result: Fitted) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from survtui import paths
 from survtui.analysis import charts, cohort_table, group_tables, report_methods, report_tables, tables, views
+from survtui.files import own_files
 from survtui.report import fit_figures
 from survtui.report.document import Bullets, Figure, Heading, Paragraph, Part, Table
 from survtui.report.writing import write_parts
@@ -20,6 +21,7 @@ _MOST_INPUTS = 8
 
 
 def write_fit_report(result: "FitResult", path: Path) -> Path:
+    own_files.refuse_input(path, result.inputs)
     return write_parts(report_parts(result), path, paths.PRIVATE)
 
 
@@ -103,14 +105,16 @@ def _predictions(result: "FitResult") -> Iterator[Part]:
     found = result.predicted
     assert found
     yield Heading(2, "Predictions")
-    caption = f"Predictions for new rows. {found.risk_meaning}".strip()
+    is_one = len(found.frame) == 1
+    caption = " ".join([f"Predictions for {'a new patient' if is_one else 'new rows'}.", *found.meanings])
     if len(found.frame) > _MOST_PREDICTIONS:
         caption += f" These are the first {_MOST_PREDICTIONS} of {len(found.frame):,}."
-    if len(found.frame) > 1:
-        yield Table(caption, found.table(with_inputs=len(found.given.columns) <= _MOST_INPUTS)[: _MOST_PREDICTIONS + 1])
+    table = found.unnamed_table(with_inputs=is_one or len(found.given.columns) <= _MOST_INPUTS)
+    if not is_one:
+        yield Table(caption, table[: _MOST_PREDICTIONS + 1])
         return
-    _, *pairs = zip(*found.table(with_inputs=True))
-    yield Table(caption.replace("new rows", "a new patient"), [["", "Value"], *map(list, pairs)])
+    _, *pairs = zip(*table)
+    yield Table(caption, [["", "Value"], *map(list, pairs)])
     chart = result.patient_chart(found)
     yield Figure(
         f"{chart.title} as predicted for that patient, and as observed in all rows.", fit_figures.curves(chart)

@@ -13,6 +13,7 @@ from survtui.text import count, listing
 if TYPE_CHECKING:
     from survtui.analysis.result import FitResult
 
+SIGNATURE = "The analysis was done with survtui"  # by which an earlier report is known
 _MODEL_NAMES = {
     "cox": "Cox regression",
     "sparse_cox": "Best-subset Cox regression",
@@ -41,7 +42,7 @@ def title(result: "FitResult") -> str:
 
 def paragraphs(result: "FitResult") -> list[str]:
     parts = [_data(result), _curves(result), _model(result) + _predictions(result)]
-    parts[-1].append(f"The analysis was done with survtui {__version__}.")
+    parts[-1].append(f"{SIGNATURE} {__version__}.")
     return [" ".join(sentences) for sentences in parts]
 
 

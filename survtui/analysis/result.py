@@ -8,22 +8,27 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
-from survtui.analysis import charts, group_tables, residuals, tables, views
+from survtui.analysis import charts, export, group_tables, residuals, views
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.groups import Groups
+from survtui.analysis.report_methods import SIGNATURE
 from survtui.core.fits import HasDenseFit
 from survtui.errors import InputError
+from survtui.files import own_files
 from survtui.files.choices import Reading
 from survtui.files.reading import table_of
 from survtui.present.fit_charts import CurveChart
+from survtui.report.places import require_known_format
 
 if TYPE_CHECKING:  # most fits predict nothing, and need not wait for these
     from survtui.analysis.predictions import Predictions
     from survtui.analysis.predictors import Predictor
 
 _QUICK_DENSE_WORK = 1e9  # rows x columns x columns
+_PATIENT_POINTS = 300
 
 
 def checked_time(at: object) -> float | None:
@@ -34,11 +39,22 @@ def checked_time(at: object) -> float | None:
     return float(at)
 
 
+def checked_report_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("report takes the path of a file that ends in .html, .md or .tex")
+    report = Path(path).expanduser()
+    require_known_format(report)
+    if (start := own_files.start_of(report)) and SIGNATURE not in start:
+        own_files.refuse_foreign(report, "report")
+    return report
+
+
 @dataclass
 class FitResult(Fitted):
     """Printing it gives the summary, the forest plot, the curves, the test of hazards and any predictions."""
 
     predicted: "Predictions | None" = field(default=None, repr=False)
+    inputs: list[Path] = field(default_factory=list, repr=False)  # the files that were read
     _groups: dict[str | None, Groups] = field(default_factory=dict, repr=False)
 
     def groups(self, group: str | None = None) -> Groups:
@@ -83,7 +99,7 @@ class FitResult(Fitted):
             raise InputError(f"{new}: {error}") from None
 
     def predict(self, new: pd.DataFrame | str | os.PathLike[str], at: float | None = None) -> pd.DataFrame:
-        """For each new row its `risk` score, its `survival` or `incidence` at that time, and a `note` of any doubt."""
+        """For each new row its `risk_score`, its `survival` or `incidence` at that `time`, and a `note` of doubt."""
         return self.predictions_for(new, checked_time(at) or self.at).frame
 
     @property
@@ -93,11 +109,16 @@ class FitResult(Fitted):
 
     def patient_chart(self, found: "Predictions") -> CurveChart:
         """The whole curve of the first of these rows."""
-        values = self.predictor.read(found.given.iloc[:1]).values
-        last = self.predictor.last_times(values)[0]
-        times = charts.patient_times(max(last, found.at or 0))
-        heights = self.predictor.heights(values, times)[0]
-        return charts.patient(self.cohort, self._grouped_by(None), times, heights, found.at)
+        from survtui.analysis.predictors import GroupPredictor
+
+        values, entries = self.predictor.read(found.given.iloc[:1]).values, found.entries[:1]
+        times = np.linspace(0, max(self.predictor.last_times(values)[0], found.at or 0), _PATIENT_POINTS)
+        predicted = times, self.predictor.heights_after(values, entries, times)[0]
+        everyone = self._grouped_by(None)
+        [curve] = everyone.curves.values()
+        times = np.unique([0, *curve.times, curve.last_time])
+        observed = times, GroupPredictor(everyone).heights_after(values, entries, times)[0]
+        return charts.patient(self.cohort, predicted, observed, found.at)
 
     def time_for_groups(self, groups: Groups) -> float | None:
         """A time that is there for the predictions need not suit every group."""
@@ -120,13 +141,14 @@ class FitResult(Fitted):
 
     def export(self, folder: Path, group: str | None = None) -> list[Path]:
         """Write the tables as CSV files."""
-        return tables.export(folder, self, self.kaplan_meier(group), self.predictions)
+        frames = export.frames_of(self, self.kaplan_meier(group), self.predictions)
+        return export.write_all(Path(folder), self, frames, self.inputs)
 
     def report(self, path: str | os.PathLike[str]) -> Path:
-        """Write a report, as .html, .md or .tex."""
+        """Write a report, as .html, .md or .tex. It replaces an earlier report, and no other file."""
         from survtui.analysis.report import write_fit_report  # matplotlib is slow to import
 
-        return write_fit_report(self, Path(path).expanduser())
+        return write_fit_report(self, checked_report_path(path))
 
     def as_text(self, group: str | None = None, width: int = 80) -> str:
         parts, groups = [], self.groups(group)

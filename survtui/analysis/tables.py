@@ -1,15 +1,13 @@
-"""A fit's results as text tables and as CSV files."""
+"""A fit's results as text tables."""
 
 import math
-from pathlib import Path
 
 import pandas as pd
 
-from survtui import paths, text
+from survtui import text
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.group_tables import chi_squared_text
-from survtui.core.fits import ChiSquaredTest, TestsHazards
-from survtui.results.csv_files import line
+from survtui.core.fits import ChiSquaredTest
 
 
 def _fixed(value: float, decimals: int) -> str:
@@ -84,31 +82,3 @@ def side_by_side(fits: dict[str, Fitted]) -> list[list[str]]:
     figures = [statistics(result) for result in fits.values()]
     labels = dict.fromkeys(label for each in figures for label in each)
     return table + [[label, *(each.get(label, "–").split(",")[0] for each in figures)] for label in labels]
-
-
-def write_frame(path: Path, frame: pd.DataFrame) -> Path:
-    rows = [[frame.index.name, *frame.columns], *frame.itertuples(name=None)]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    paths.write_atomic(path, "".join(line(*row) for row in rows), mode=paths.PRIVATE)
-    return path
-
-
-def export(folder: Path, result: Fitted, curves: pd.DataFrame, predictions: pd.DataFrame | None) -> list[Path]:
-    frames = {"aalen_johansen" if result.cohort.causes else "kaplan_meier": curves}
-    if predictions is not None:
-        frames[f"{result.model}_predictions"] = predictions
-    if result.tests_hazards:
-        frames["proportional_hazards"] = result.proportional_hazards()
-    if result.uses_covariates:
-        overall = {key: value for key, value in result.to_dict().items() if not isinstance(value, dict | list)}
-        overall |= {"aic": result.aic, **dict(zip(("lr_statistic", "lr_p"), result.likelihood_ratio))}
-        if result.importance:
-            importance = pd.DataFrame({"importance": result.importance}).rename_axis("term")
-            frames[f"{result.model}_importance"] = importance
-        else:
-            frames[f"{result.model}_coefficients"] = result.summary
-        frames[f"{result.model}_fit"] = pd.DataFrame([overall]).set_index("model")
-    written = [write_frame(folder / f"{name}.csv", frame) for name, frame in frames.items()]
-    if isinstance(result.fitted, TestsHazards) and "proportional_hazards" not in frames:
-        (folder / "proportional_hazards.csv").unlink(missing_ok=True)  # an earlier fit's would pass for this one's
-    return written

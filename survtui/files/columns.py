@@ -38,6 +38,11 @@ def numbers(column: "Series") -> Array:
     if column.dtype.kind not in "biuf":
         for row, cell in column.items():
             if not is_number(cell):
+                if not any(is_number(each) or _DRESSED_NUMBER.fullmatch(str(each)) for each in column):
+                    raise InputError(
+                        f'column "{column.name}", row {row}: "{cell}" is not a number, and nor is any other of its '
+                        "cells. Choose another column"
+                    )
                 raise InputError(
                     f'column "{column.name}", row {row}: "{cell}" is not a number. Correct it, or declare it as '
                     f"missing {option('missing', str(cell))}, or read a covariate as levels {option('categorical')}"

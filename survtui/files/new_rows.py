@@ -14,6 +14,8 @@ from survtui.files.columns import is_number
 from survtui.files.labels import label, spellings
 from survtui.files.missing_codes import columns_with_own_codes, without_codes
 from survtui.files.names import find_column
+from survtui.files.stray_rows import summary_word
+from survtui.files.times import entry_times, holds_dates
 from survtui.text import listing
 
 
@@ -91,6 +93,38 @@ def with_columns_of(cohort: Cohort, frame: pd.DataFrame, names: Sequence[str]) -
     coded = columns_with_own_codes(cohort.frame, cohort.reading)
     wanted = pd.DataFrame(found, frame.index).reindex(columns=list(dict.fromkeys([*names, *coded])))
     return without_codes(wanted, cohort.reading, [])
+
+
+def without_summaries(cohort: Cohort, frame: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """Without last rows such as "Mean". A few new rows cannot show whether the word is a level, but the cohort can."""
+    while len(frame) > 1 and (found := summary_word(frame)):
+        name, word = found
+        if _has_column(cohort.frame, name):
+            cells = cohort.frame[find_column(cohort.frame.columns, name)].dropna().unique()
+            if word.casefold() in {label(cell).casefold() for cell in cells}:
+                break
+        notices.append(f'Left out the new row that starts with "{word}": it sums up the rows above it.')
+        frame = frame.iloc[:-1].infer_objects()
+    return frame
+
+
+def _has_column(frame: pd.DataFrame, name: str) -> bool:
+    return name.casefold() in {column.casefold() for column in frame.columns}
+
+
+def entries_of(cohort: Cohort, frame: pd.DataFrame) -> tuple[Array, Array] | None:
+    """Each new row's entry time and a note about it. None unless both the fit and the new rows have that column."""
+    name, origin, data = cohort.reading.entry, cohort.reading.origin, cohort.data
+    if not name or data.entry is None or not _has_column(frame, name):
+        return None
+    column = with_columns_of(cohort, frame, [name])[name]
+    if origin and (holds_dates(column) or not holds_dates(cohort.frame[origin])):
+        both = with_columns_of(cohort, frame, [name, origin])[[name, origin]].dropna()
+        times = entry_times(both[name], both[origin]) if len(both) else np.empty(0)
+        column = pd.Series(times, both.index, float).reindex(frame.index)
+    entries, notes = values_of(column, Input(name, "", low=float(data.entry.min()), high=float(data.time.max())))
+    notes[entries < 0] = f"{name} is negative"
+    return np.where(entries < 0, np.nan, entries), notes
 
 
 def values_of(column: pd.Series, wanted: Input) -> tuple[Array, Array]:

@@ -27,11 +27,19 @@ def without_summaries(frame: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     return frame.iloc[:end].infer_objects()
 
 
-def _sums_up(frame: pd.DataFrame) -> bool:
-    """Of the last row. Its first cells are enough to tell."""
+def summary_word(frame: pd.DataFrame) -> tuple[str, str] | None:
+    """The column and the cell with which the last row starts, if that is a word such as "Total"."""
     last = frame.iloc[-1, :50].dropna()
     if len(last) and _SUMMARY.fullmatch(str(last.iloc[0])) and not _is_level(frame[last.index[0]]):
+        return last.index[0], last.iloc[0]
+    return None
+
+
+def _sums_up(frame: pd.DataFrame) -> bool:
+    """Of the last row. Its first cells are enough to tell."""
+    if summary_word(frame):
         return True
+    last = frame.iloc[-1, :50].dropna()
     sums = 0
     for name in last.index:
         if frame[name].dtype.kind in "iuf":

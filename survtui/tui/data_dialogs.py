@@ -17,6 +17,7 @@ from survtui.tui.flow import flow
 from survtui.tui.widgets.tabs import Plain
 
 Attempt: TypeAlias = Callable[[Any], Awaitable[object]]
+DATA_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
 _LONGEST_LABEL = 26
 
 

@@ -9,11 +9,12 @@ import pandas as pd
 
 from survtui import text
 from survtui.analysis import charts, row_table, tables, terms, to_study, views
+from survtui.analysis.export import write_frame
 from survtui.analysis.group_tables import chi_squared_text
 from survtui.analysis.result import FitResult
 from survtui.core.fits import ChiSquaredTest
 from survtui.errors import InputError, SurvtuiError
-from survtui.files import examples
+from survtui.files import examples, own_files, roles
 from survtui.files.choices import Reading
 from survtui.files.default_covariates import default_covariates
 from survtui.files.events import event_counts, is_plain
@@ -40,6 +41,7 @@ def columns(file: str, reading: Reading) -> Columns:
     frame = without_codes(table.frame, reading, [])
     found = Columns(reading, table.sheet, table.sheets, len(frame), needed=_needed(frame, reading))
     found.described = {str(name): row_table.described(column) for name, column in frame.items()}
+    found.possible_times, found.possible_events = roles.possible_times(frame), roles.possible_events(frame)
     if reading.event:
         found.event_values = dict(islice(event_counts(frame[reading.event]).items(), _MOST_EVENT_VALUES))
     if reading.covariates is not None:
@@ -171,7 +173,9 @@ def patient(choices: DataChoices) -> FitView:
 
 def _whole_fit(choices: DataChoices) -> FitResult:
     result = fit(choices)
-    whole = replace(result, group=choices.group, at=choices.at, source=Path(choices.file).name)
+    whole = replace(
+        result, group=choices.group, at=choices.at, source=Path(choices.file).name, inputs=[Path(choices.file)]
+    )
     if choices.patient:
         whole.predicted = data_patient.predicted(result, choices)
     return whole
@@ -184,16 +188,20 @@ def check_new_rows(choices: DataChoices, file: str) -> None:
 def write_predictions(choices: DataChoices, file: str, to: Path) -> list[str]:
     """Returns the notices."""
     found = fit(choices).predictions_for(file, choices.at)
-    tables.write_frame(to, found.frame)
+    own_files.refuse_input(to, [Path(choices.file), Path(file)])
+    write_frame(to, found.frame)
     return found.notices
 
 
 def report(choices: DataChoices, to: Path) -> None:
-    _whole_fit(choices).report(to)
+    """The user has agreed to replace whatever is there."""
+    from survtui.analysis.report import write_fit_report  # matplotlib is slow to import
+
+    write_fit_report(_whole_fit(choices), to)
 
 
 def export(choices: DataChoices, to: Path) -> list[Path]:
-    return fit(choices).export(to, choices.group)
+    return replace(fit(choices), inputs=[Path(choices.file)]).export(to, choices.group)
 
 
 def comparison_study(choices: DataChoices) -> tuple[str, tuple[str, ...]]:

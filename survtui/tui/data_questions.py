@@ -14,7 +14,7 @@ from survtui.files.choices import Reading, split_values, texts_of
 from survtui.files.labels import label
 from survtui.present.fit_charts import TableChart
 from survtui.present.views import FitView
-from survtui.tui.data_choices import Columns, DataChoices
+from survtui.tui.data_choices import Columns, DataChoices, read_number
 from survtui.tui.data_dialogs import Attempt, ExtendText, PickValues, counted
 from survtui.tui.data_models import ModelSetting, listed_settings, model_choices
 from survtui.tui.dialogs import Pick, Prompt
@@ -45,7 +45,7 @@ _RARER_CHOICES = {
 _MISSING_HELP = "Put commas between codes: 999, or age=999 for one column. none says that outlying numbers are real."
 _TERMS_QUESTION = (
     "The model's terms, with commas between them\n"
-    "Such as log(bili), age^2, age > 65, or age * sex for an interaction.\n"
+    "Such as log(bili), age^2 or age > 65. An interaction: age, sex, age * sex\n"
     "Ctrl+U and Enter go back to the plain covariates."
 )
 _NONE = "(none)"
@@ -61,11 +61,8 @@ def other_event_values(columns: Columns) -> dict[str, int]:
 
 
 def read_time(typed: str) -> float:
-    try:
-        time = float(typed)
-    except ValueError:
-        time = math.nan
-    if not 0 < time < math.inf:
+    time = read_number(typed)
+    if time is None or not 0 < time < math.inf:
         raise InputError(f'the time must be a number above 0, not "{typed}"')
     return time
 
@@ -88,15 +85,20 @@ def dialog(name: str, choices: DataChoices, columns: Columns) -> Pick | Prompt:
     def columns_but(*taken: str | None) -> dict[str, str]:
         return {column: kind for column, kind in columns.described.items() if column not in taken}
 
+    def among(names: list[str], *taken: str | None) -> dict[str, str]:
+        """Or any column, where none of these is left."""
+        return {name: columns.described[name] for name in names if name not in taken} or columns_but(*taken)
+
     others = columns_but(reading.time, reading.event)
     match name:
         case "time":
-            return Pick(question, columns.described, reading.time or "")
+            return Pick(question, among(columns.possible_times), reading.time or "")
         case "origin" if columns.needed == "origin":
-            dates_first = sorted(others.items(), key=lambda item: not item[1].startswith("dates"))
+            starts = among(columns.possible_times, reading.time, reading.event)
+            dates_first = sorted(starts.items(), key=lambda item: not item[1].startswith("dates"))
             return Pick(f"Origin: the date from which follow-up runs to {reading.time}", dict(dates_first))
         case "event":
-            return Pick(question, columns_but(reading.time, reading.origin), reading.event or "")
+            return Pick(question, among(columns.possible_events, reading.time, reading.origin), reading.event or "")
         case "event_value":
             chosen = reading.event_value or ()
             if len(columns.event_values) > 2:

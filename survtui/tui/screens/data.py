@@ -1,4 +1,4 @@
-"""Fit a model to the user's own file, predict from it, report it, and turn it into a study."""
+"""The user's own file: the choices about it, and the views of its fit."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,18 +7,15 @@ from pathlib import Path
 from textual.binding import Binding
 from textual.widget import Widget
 
-from survtui import text
 from survtui.errors import InputError, SurvtuiError
 from survtui.files import examples
 from survtui.present.views import FitView
-from survtui.report import places
-from survtui.tui import data_questions
+from survtui.tui import data_outputs, data_questions
 from survtui.tui.data_choices import Columns, DataChoices
-from survtui.tui.data_dialogs import OpenFile, PatientForm
+from survtui.tui.data_dialogs import DATA_SUFFIXES, OpenFile, PatientForm
 from survtui.tui.data_models import ModelSetting
 from survtui.tui.data_panels import FitPanels
 from survtui.tui.deferred import data_jobs
-from survtui.tui.editing import Editing
 from survtui.tui.flow import flow
 from survtui.tui.screens.page import Page
 from survtui.tui.widgets.tabs import Tabs
@@ -33,7 +30,6 @@ _JOBS: dict[str, Callable[[DataChoices], FitView]] = {
     "Predict": data_jobs.patient,
 }
 _VIEWS_THAT_SHOW = {"group": ("Curve", "At time"), "at": ("At time", "Predict")}  # a change leads to the first
-_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"}
 _NO_FILE = "Press o to open a CSV, Excel, Stata, SPSS or SAS file, or an example."
 
 
@@ -47,7 +43,8 @@ class DataPage(Page):
         Binding("o", "open", "Open", tooltip="Open a data file or an example"),
         Binding("v", "view(1)", "View", tooltip="Show the next view"),
         Binding("V", "view(-1)", "Previous view", show=False),
-        Binding("r", "rows", "Rows", show=False, tooltip="Show the file's rows, and what each counts as"),
+        Binding("r", "show('Rows')", "Rows", show=False, tooltip="Show the file's rows, and what each counts as"),
+        Binding("escape", "show('Columns')", "Columns", show=False, tooltip="Go back to the choices"),
         Binding("enter", "change", "Change", show=False, tooltip="Change the choice under the cursor"),
         Binding("m", "change('model')", "Model", tooltip="Choose the model"),
         Binding("t", "change('terms')", "Terms", tooltip="Transform covariates, or add interactions"),
@@ -55,10 +52,10 @@ class DataPage(Page):
         Binding("a", "change('at')", "At time", show=False, tooltip="Choose the time for estimates and predictions"),
         Binding("p", "predict", "Predict", tooltip="Predict for a new patient"),
         Binding("P", "predict_file", "Predict for a file", show=False, tooltip="Predict for the rows of another file"),
-        Binding("w", "report", "Report", tooltip="Write a report of the fit, as HTML, Markdown or LaTeX"),
-        Binding("c", "compare", "Compare", show=False, tooltip="Cross-validate several models on these data"),
-        Binding("s", "simulate", "Simulate", show=False, tooltip="Design a simulation from the fitted model"),
-        Binding("e", "export", "Export", show=False, tooltip="Write the tables as CSV"),
+        Binding("w", "make('report')", "Report", tooltip="Write a report of the fit, as HTML, Markdown or LaTeX"),
+        Binding("c", "make('comparison')", "Compare", show=False, tooltip="Cross-validate several models"),
+        Binding("s", "make('simulation')", "Simulate", show=False, tooltip="Design a simulation from the fitted model"),
+        Binding("e", "make('tables')", "Export", show=False, tooltip="Write the tables as CSV"),
     ]
 
     def parts(self) -> Iterator[Widget]:
@@ -88,7 +85,7 @@ class DataPage(Page):
     @flow
     async def action_open(self) -> None:
         extras = {examples.PREFIX + name: example.description for name, example in examples.EXAMPLES.items()}
-        if await self.ask(OpenFile("Open a data file or an example", _SUFFIXES, extras, self._read)):
+        if await self.ask(OpenFile("Open a data file or an example", DATA_SUFFIXES, extras, self._read)):
             await self._start()
 
     @flow
@@ -169,8 +166,8 @@ class DataPage(Page):
     def action_view(self, steps: int) -> None:
         self.show_tab(self._tabs.after(steps))
 
-    def action_rows(self) -> None:
-        self.show_tab("Rows")
+    def action_show(self, view: str) -> None:
+        self.show_tab(view)
 
     def show_tab(self, name: str) -> None:
         if name != self._tabs.current:
@@ -192,7 +189,8 @@ class DataPage(Page):
                 self._panels.show_message("Fitting…")
                 view = await self.app.helper.call(_JOBS[name], self._ready())
         except SurvtuiError as error:
-            self._panels.show_message(str(error))
+            way_back = "\nEsc goes back to Columns, where the choices are changed." if self._choices else ""
+            self._panels.show_message(f"{error}{way_back}")
         else:
             self._panels.show(view)
 
@@ -220,56 +218,9 @@ class DataPage(Page):
 
     @flow
     async def action_predict_file(self) -> None:
-        if not self._ready().at and not await self._change("at"):
-            return
-        choices = self._ready()
-
-        async def check(file: str) -> None:
-            await self.app.helper.call(data_jobs.check_new_rows, choices, file)
-
-        if not (file := await self.ask(OpenFile("Predict for the rows of this file", _SUFFIXES, {}, check))):
-            return
-        suggestion = Path.cwd() / f"{Path(file).stem}-predictions.csv"
-        if to := await self.ask_path("Write the predictions to", suggestion, lambda path: [path]):
-            notices = await self.app.helper.call(data_jobs.write_predictions, choices, file, to)
-            self.app.tell(" ".join([f"Wrote {to}.", *notices]))
+        if self._ready().at or await self._change("at"):
+            await data_outputs.predictions(self, self._ready())
 
     @flow
-    async def action_report(self) -> None:
-        choices, question = self._ready(), "Write the report, as .html, .md or .tex"
-        if to := await self.ask_path(question, Path.cwd() / f"{_stem(choices)}-report.html", places.files_of):
-            self.app.tell("Writing the report…")
-            await self.app.helper.call(data_jobs.report, choices, to)
-            self.app.tell(f"Wrote {to}")
-
-    @flow
-    async def action_compare(self) -> None:
-        choices = self._ready()
-        study_text, notices = await self.app.helper.call(data_jobs.comparison_study, choices)
-        editing = Editing(study_text, f"{_stem(choices)}-comparison")
-        if not (self.app.editing and self.app.editing.is_changed):
-            self.app.editing = editing
-        await self.app.start(editing.study)
-        if notices:
-            self.app.tell(" ".join(notices))
-
-    @flow
-    async def action_simulate(self) -> None:
-        choices = self._ready()
-        study_text = await self.app.helper.call(data_jobs.simulation_study, choices)
-        await self.app.edit(Editing(study_text, f"{_stem(choices)}-simulation"))
-
-    @flow
-    async def action_export(self) -> None:
-        choices = self._ready()
-        curves = "aalen_johansen" if choices.reading.competing else "kaplan_meier"
-        names = (curves, "proportional_hazards", f"{choices.model}_coefficients", f"{choices.model}_fit")
-        suggestion = Path.cwd() / f"{_stem(choices)}-fit"
-        question = "Write the tables to this folder"
-        if to := await self.ask_path(question, suggestion, lambda path: [path / f"{name}.csv" for name in names]):
-            written = await self.app.helper.call(data_jobs.export, choices, to)
-            self.app.tell(f"Wrote {text.listing(path.name for path in written)} to {to}.")
-
-
-def _stem(choices: DataChoices) -> str:
-    return Path(choices.file.removeprefix(examples.PREFIX)).stem
+    async def action_make(self, output: str) -> None:
+        await data_outputs.MAKERS[output](self, self._ready())
