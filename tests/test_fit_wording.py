@@ -56,7 +56,7 @@ def test_products_and_powers_take_the_units_of_their_factors():
         "age*(site == 'north'), per 10",
     ]
     assert names_in_forest("age", "age^2") == ["age, per 10", "age^2, per 100"]
-    assert "age, age^2 make one curve in age" in survtui.fit(SITES, terms=["age", "age^2"]).notices[0]
+    assert "One curve in age is made of age, age^2" in survtui.fit(SITES, terms=["age", "age^2"]).notices[0]
 
 
 def test_the_levels_of_an_interaction_share_one_test_of_hazards():

@@ -105,7 +105,8 @@ def _interactions(terms: Sequence[Term], cohort: Cohort) -> list[str]:
     partners = _partners(terms, cohort.variables)
     if not partners:
         return []
-    note = "A term that is also part of a product has its own ratio only where its name says."
+    example = next(iter(conditions(terms, cohort.variables).values()))
+    note = f'Because of an interaction, a ratio with a mark such as "{example}" holds only there.'
     names = {factor.node.value for own in partners.values() for factor in own if factor.node.kind == "name"}
     for (name, levels), values in zip(cohort.variables.items(), cohort.data.values):
         if name in names and not levels and not _is_indicator(values) and (middle := rounded(np.median(values), 2)):
@@ -121,7 +122,7 @@ def _curves(terms: Sequence[Term], variables: Variables) -> list[str]:
         if len(names := term.expression.names()) == 1 and not variables.get(name := names.pop()):
             by_column[name].append(term)
     return [
-        f"{listing(term.name for term in own)} make one curve in {name}, so none of their ratios can be read alone."
+        f"One curve in {name} is made of {listing(term.name for term in own)}, so none of their ratios stands alone."
         for name, own in by_column.items()
         if len(own) > 1 and any(term.expression.value not in COMPARISONS for term in own)
     ]

@@ -45,7 +45,8 @@ _RARER_CHOICES = {
 _MISSING_HELP = "Put commas between codes: 999, or age=999 for one column. none says that outlying numbers are real."
 _TERMS_QUESTION = (
     "The model's terms, with commas between them\n"
-    "Such as log(bili), age^2 or age > 65. An interaction: age, sex, age * sex\n"
+    "Such as log(bili), age^2 or age > 65.\n"
+    "An interaction takes three: age, sex, age * sex.\n"
     "Ctrl+U and Enter go back to the plain covariates."
 )
 _NONE = "(none)"

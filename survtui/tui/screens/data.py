@@ -189,8 +189,10 @@ class DataPage(Page):
                 self._panels.show_message("Fitting…")
                 view = await self.app.helper.call(_JOBS[name], self._ready())
         except SurvtuiError as error:
-            way_back = "\nEsc goes back to Columns, where the choices are changed." if self._choices else ""
-            self._panels.show_message(f"{error}{way_back}")
+            message = str(error).removesuffix(".") + "."
+            if self._choices:
+                message += " Esc goes back to Columns, where the choices are changed."
+            self._panels.show_message(message)
         else:
             self._panels.show(view)
 
