@@ -11,7 +11,7 @@ from unittest.mock import Mock
 import numpy as np
 import pandas as pd
 import pytest
-from piloting import answer, go_to_choice, keys, pick, screen_text, type_text, until
+from piloting import answer, burst, go_to_choice, keys, pick, screen_text, type_text, until
 from support import BASE, DATA, command, csv_bytes, study, study_file
 
 import survtui
@@ -92,14 +92,14 @@ async def test_from_a_cohort_to_a_report():
     cohort = cohort.assign(
         outcome=cohort.outcome.map({1: "died", 0: "alive"}), b=cohort.b.map({0: "north", 1: "south"})
     )
-    cohort.assign(a=cohort.a.mask(cohort.index < 7)).to_csv("cohort.csv", index=False, sep=";", decimal=",")
+    cohort = cohort.assign(a=cohort.a.mask(cohort.index < 7)).head(120)  # the comparison makes 700 fits
+    cohort.to_csv("cohort.csv", index=False, sep=";", decimal=",")
     async with SurvtuiApp().run_test(size=SMALL) as pilot:
         await keys(pilot, "5")
         await pick(pilot, "o", "coh")
         for question, typed in (("Time:", "months"), ("Event:", "outcome"), ("marks an event?", "died")):
             await until(pilot, question)
-            await type_text(pilot, typed)
-            await keys(pilot, "enter")
+            await burst(pilot, *typed, "enter")
         await until(pilot, "Left out 7 rows")
         for view in ("95% band", "├", "dense", "chi-squared"):
             await keys(pilot, "v")
