@@ -83,7 +83,7 @@ def forest(result: Fitted) -> ForestChart:
         found, unit = found.with_interval(), units[term]
         lower, value, upper = (unit * float(each) for each in (found.lower, found.value, found.upper))
         effects.append(Effect(term, unit, lower, value, upper, result.conditions.get(term, "")))
-    return ForestChart(result.described.ratio_name.replace("_", " "), effects)
+    return ForestChart(result.ratio_name, effects)
 
 
 def schoenfeld(result: Fitted) -> dict[str, list[ResidualChart]]:

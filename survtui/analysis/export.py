@@ -1,15 +1,17 @@
 """A fit's tables as CSV files."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from survtui import paths
-from survtui.analysis.fitted import Fitted
 from survtui.core.fits import TestsHazards
 from survtui.files import own_files
 from survtui.results.csv_files import line
+
+if TYPE_CHECKING:
+    from survtui.analysis.result import FitResult
 
 _HAZARDS = "proportional_hazards"
 
@@ -21,10 +23,10 @@ def write_frame(path: Path, frame: pd.DataFrame) -> Path:
     return path
 
 
-def frames_of(result: Fitted, curves: pd.DataFrame, predictions: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
-    frames = {"aalen_johansen" if result.cohort.causes else "kaplan_meier": curves}
-    if predictions is not None:
-        frames[f"{result.model}_predictions"] = predictions
+def _frames(result: "FitResult", group: str | None) -> dict[str, pd.DataFrame]:
+    frames = {"aalen_johansen" if result.cohort.causes else "kaplan_meier": result.kaplan_meier(group)}
+    if result.predictions is not None:
+        frames[f"{result.model}_predictions"] = result.predictions
     if result.tests_hazards:
         frames[_HAZARDS] = result.proportional_hazards()
     if result.uses_covariates:
@@ -39,11 +41,11 @@ def frames_of(result: Fitted, curves: pd.DataFrame, predictions: pd.DataFrame | 
     return frames
 
 
-def write_all(folder: Path, result: Fitted, frames: dict[str, pd.DataFrame], inputs: Sequence[Path]) -> list[Path]:
+def write_tables(result: "FitResult", folder: Path, group: str | None) -> list[Path]:
     """An earlier fit's tables are known by their first heading."""
-    files = {folder / f"{name}.csv": frame for name, frame in frames.items()}
+    files = {folder / f"{name}.csv": frame for name, frame in _frames(result, group).items()}
     for path, frame in files.items():
-        own_files.refuse_input(path, inputs)
+        own_files.refuse_input(path, result.inputs)
         if (start := own_files.start_of(path)) and not start.startswith(f"{frame.index.name},"):
             own_files.refuse_foreign(path, "table")
     written = [write_frame(path, frame) for path, frame in files.items()]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from survtui.analysis import term_meanings, usage
+from survtui.analysis import term_meanings
 from survtui.analysis.terms import written_names
 from survtui.core.chi_squared import chi_squared_p
 from survtui.core.design import Term
@@ -105,6 +105,11 @@ class Fitted:
         if needs_sandwich(self.cohort.data) or self.is_of_incidence:
             return None
         return self.described.likelihood
+
+    @property
+    def ratio_name(self) -> str:
+        """In words."""
+        return self.described.ratio_name.replace("_", " ")
 
     @property
     def is_of_incidence(self) -> bool:
@@ -231,42 +236,14 @@ class Fitted:
         return written_names(self.terms, self.rows.design, self.cohort.variables)
 
     @cached_property
-    def _hazards_tests(self) -> dict[str, ChiSquaredTest]:
+    def hazards_tests(self) -> dict[str, ChiSquaredTest]:
         self.require_hazards_test()
         return self.fitted.hazards_test(self.tested_as)
 
     def proportional_hazards(self) -> pd.DataFrame:
         """For each term, and for all together as `global`, the test that the effect is constant in time."""
-        tests = self._hazards_tests
+        tests = self.hazards_tests
         return pd.DataFrame(tests.values(), index=pd.Index(tests, name="term"))
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `survtui fit --json` prints. `lower` and `upper` are the 95% limits of the coefficients."""
-        result: dict[str, Any] = {"model": self.model, "n": self.n, "events": self.events, "loglik": self.loglik}
-        result |= {"coef": self.coef, "se": _finite_or_none(self.se)}
-        for key in ("lower", "upper"):
-            result[key] = _finite_or_none(self.summary[f"coef_{key}"].to_dict())
-        result |= {"concordance": self.concordance, "notices": self.notices}
-        if self.tests_hazards:
-            result["ph_test"] = {term: _as_json(test) for term, test in self._hazards_tests.items()}
-        result |= usage.as_dict(self.cohort) | self.described.details
-        if self.conditions:
-            result["conditions"] = self.conditions
-        if self.importance:
-            result["importance"] = self.importance
-        if self.selected is not None:
-            result["selected"] = self.selected
-        return result
-
-
-def _finite_or_none(by_term: dict[Any, float]) -> dict[str, float | None]:
-    return {term: value if math.isfinite(value) else None for term, value in by_term.items()}
-
-
-def _as_json(test: ChiSquaredTest) -> dict[str, float | None]:
-    if not test.df:  # JSON has no NaN
-        return {"chisq": None, "df": 0, "p": None}
-    return {"chisq": test.chi_squared, "df": test.df, "p": test.p}
 
 
 def _as_arrays(estimates: list[Estimate]) -> Estimate:

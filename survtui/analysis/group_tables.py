@@ -1,11 +1,13 @@
 """What is printed and written about a cohort's groups."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from survtui import text
+from survtui.analysis import as_json
 from survtui.analysis.groups import Groups, Measures
 from survtui.core.estimates import Estimate, p_of
 from survtui.core.fits import ChiSquaredTest
@@ -63,6 +65,10 @@ def p_text(p: float) -> str:
     return f"p {sign}{text.p_value(p)}"
 
 
+def p_of_difference(found: Estimate) -> float:
+    return float(p_of(found.value / found.se)) if found.se else math.nan
+
+
 def measure_titles(groups: Groups) -> dict[str, str]:
     if groups.has_causes:
         return {"incidence": "Incidence", "survival": "Free of every cause", "rmst": "Restricted mean event-free time"}
@@ -89,7 +95,7 @@ def _as_json(found: Estimate, is_difference: bool = False) -> dict[str, Any]:
     shown: dict[str, Any] = {"estimate": float(found.value), "se": float(found.se)}
     if is_difference:
         found = found.with_interval()
-        p = float(p_of(found.value / found.se)) if found.se else None
+        p = p_of_difference(found) if found.se else None
         shown |= {"lower": float(found.lower), "upper": float(found.upper), "p": p}
     return shown
 
@@ -107,7 +113,7 @@ def as_dict(groups: Groups, time: float | None) -> dict[str, Any]:
             by_name[name]["median"] = curve.median()
     result: dict[str, Any] = {"groups": by_name}
     if len(by_name) > 1 and not isinstance(test := groups.test(), str):
-        result["group_test"] = {"name": groups.test_name, "chisq": test.chi_squared, "df": test.df, "p": test.p}
+        result["group_test"] = {"name": groups.test_name, **as_json.of_test(test)}
     if time is None:
         return result
     result["at"] = time

@@ -64,6 +64,9 @@ class Groups:
             return 0
         return int((pd.Series(self.codes).groupby(self.data.subject).nunique() > 1).sum())
 
+    def _whose(self, name: str) -> str:
+        return f" where {name}" if len(self.names) > 1 else ""
+
     def _first_entry(self, name: str) -> float:
         return 0.0 if self.data.entry is None else float(self.data.entry[self.rows_of(name)].min())
 
@@ -78,7 +81,7 @@ class Groups:
             at_risk = curve.at_risk
             is_thin = (curve.events > 0.1 * at_risk) & (5 * at_risk < np.maximum.accumulate(at_risk[::-1])[::-1])
             if is_thin.any():
-                whose = f" where {name}" if len(self.names) > 1 else ""
+                whose = self._whose(name)
                 notices.append(
                     f"At time {curve.times[is_thin][0]:g} only {at_risk[is_thin][0]:g} are at risk{whose}, so one "
                     "early event lowers the whole curve. Raise the early entry times to one at which more are at risk."
@@ -100,7 +103,7 @@ class Groups:
 
     def why_unknown_at(self, time: float) -> str | None:
         for name, curve in self.curves.items():
-            whose = f" where {name}" if len(self.names) > 1 else ""
+            whose = self._whose(name)
             if time <= (start := self._first_entry(name)):
                 return f"time {time:g} (--at) is before anyone is at risk{whose}, from {start:g}"
             if not curve.is_known_at(time):

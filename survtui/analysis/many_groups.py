@@ -1,6 +1,7 @@
 """The log-rank test as the model of a fit, where its one covariate has more than two levels."""
 
 from survtui import text
+from survtui.analysis import as_json
 from survtui.core.fits import Fit, FitSummary
 from survtui.core.rows import Rows
 from survtui.methods.group_tests import logrank_test
@@ -23,5 +24,5 @@ class ManyGroupsTest(Fit):
         return FitSummary(
             rows=len(self.trained_on),
             figures={"Chi-squared": f"{chi_squared:.4f} on {df} df", "p": text.p_value(p)},
-            details={"chisq": chi_squared, "df": df, "p": p},
+            details=as_json.of_test(self._test),
         )

@@ -180,5 +180,4 @@ def _risk_meaning(result: Fitted) -> str:
         return "A higher risk score means an earlier event."
     if result.described.coefficient_scale == "log time":
         return "The risk score is minus the log time ratio against an average row."
-    ratio = result.described.ratio_name.replace("_", " ")
-    return f"The risk score is the log {ratio} against an average row."
+    return f"The risk score is the log {result.ratio_name} against an average row."

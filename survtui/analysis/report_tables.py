@@ -5,16 +5,16 @@ import math
 from survtui import text
 from survtui.analysis import charts
 from survtui.analysis.fitted import Fitted
-from survtui.analysis.group_tables import measure_titles
+from survtui.analysis.group_tables import measure_titles, p_of_difference
 from survtui.analysis.groups import Groups
-from survtui.core.estimates import Estimate, p_of
+from survtui.core.estimates import Estimate
 from survtui.methods.kaplan_meier import log_log_limits
 
 
 def coefficient_table(result: Fitted) -> list[list[str]]:
     """A term's ratio is for the same change as in the forest plot."""
     units = {effect.term: effect for effect in charts.forest(result).effects}
-    ratio = result.described.ratio_name.replace("_", " ").capitalize()
+    ratio = result.ratio_name.capitalize()
     table = [["Term", "Coefficient", "Standard error", ratio, "95% interval", "p"]]
     for term, row in result.summary.iterrows():
         name, unit, ratios = term, 1.0, ("", "")
@@ -52,8 +52,7 @@ def table_at(groups: Groups, time: float) -> list[list[str]]:
             row = [title, name, _with_interval(_with_limits_of_band(own[name][measure], measure), decimals), "", ""]
             if name in differences:
                 found = differences[name][measure]
-                p = float(p_of(found.value / found.se)) if found.se else math.nan
-                row[0], row[3:] = "", [_with_interval(found, decimals), text.p_value(p)]
+                row[0], row[3:] = "", [_with_interval(found, decimals), text.p_value(p_of_difference(found))]
             table.append(row)
     if not differences:
         return [[title, estimate] for title, _, estimate, *_ in table]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from survtui.analysis import charts, export, group_tables, residuals, views
+from survtui.analysis import as_json, charts, export, group_tables, residuals, views
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.groups import Groups
 from survtui.analysis.report_methods import SIGNATURE
@@ -128,7 +128,7 @@ class FitResult(Fitted):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        result = super().to_dict()
+        result = as_json.of_fit(self)
         if self.group or self.at:
             result |= group_tables.as_dict(self.groups(), self.time_for_groups(self.groups()))
         if self.predicted:
@@ -141,8 +141,7 @@ class FitResult(Fitted):
 
     def export(self, folder: Path, group: str | None = None) -> list[Path]:
         """Write the tables as CSV files."""
-        frames = export.frames_of(self, self.kaplan_meier(group), self.predictions)
-        return export.write_all(Path(folder), self, frames, self.inputs)
+        return export.write_tables(self, Path(folder), group)
 
     def report(self, path: str | os.PathLike[str]) -> Path:
         """Write a report, as .html, .md or .tex. It replaces an earlier report, and no other file."""

@@ -8,6 +8,7 @@ from survtui import text
 from survtui.analysis.fitted import Fitted
 from survtui.analysis.group_tables import chi_squared_text
 from survtui.core.fits import ChiSquaredTest
+from survtui.present.fit_charts import initials
 
 
 def _fixed(value: float, decimals: int) -> str:
@@ -17,8 +18,7 @@ def _fixed(value: float, decimals: int) -> str:
 
 
 def coefficient_table(result: Fitted) -> list[list[str]]:
-    initials = "".join(word[0] for word in result.described.ratio_name.upper().split("_"))
-    table = [["term", "coef", "se", initials, "95% interval", "z", "p"]]
+    table = [["term", "coef", "se", initials(result.ratio_name), "95% interval", "z", "p"]]
     for term, row in result.summary.iterrows():
         ratio = row[result.described.ratio_name]
         interval = "" if math.isnan(ratio) else f"{_fixed(row.lower, 3)} to {_fixed(row.upper, 3)}"

@@ -71,11 +71,10 @@ def level_test(name: str, level: str) -> str:
     return f"({quote_name(name)} == {quoted})"
 
 
-def _factors(node: Node) -> tuple[Node, ...]:
-    """Those of a product. Nothing else has any."""
+def _multiplied_names(node: Node) -> list[str]:
     if node.kind == "chain" and set(node.value) == {"*"}:
-        return node.operands
-    return ()
+        return [factor.value for factor in node.operands if factor.kind == "name"]
+    return []
 
 
 def _with_names_replaced(text: str, replacements: dict[str, str]) -> str:
@@ -86,7 +85,7 @@ def expanded(terms: Sequence[str], variables: Variables) -> list[str]:
     """A product with a categorical covariate becomes one for each of its levels after the first."""
     result = []
     for text in terms:
-        names = [factor.value for factor in _factors(parse(text)) if factor.kind == "name"]
+        names = _multiplied_names(parse(text))
         levels = {name: own[1:] for name in names if (own := variables.get(name))}
         for chosen in product(*levels.values()):
             tests = {name: level_test(name, level) for name, level in zip(levels, chosen)}

@@ -122,6 +122,7 @@ def entries_of(cohort: Cohort, frame: pd.DataFrame) -> tuple[Array, Array] | Non
         both = with_columns_of(cohort, frame, [name, origin])[[name, origin]].dropna()
         times = entry_times(both[name], both[origin]) if len(both) else np.empty(0)
         column = pd.Series(times, both.index, float).reindex(frame.index)
+        name = f"{name} since {origin}"
     entries, notes = values_of(column, Input(name, "", low=float(data.entry.min()), high=float(data.time.max())))
     notes[entries < 0] = f"{name} is negative"
     return np.where(entries < 0, np.nan, entries), notes

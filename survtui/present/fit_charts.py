@@ -73,6 +73,10 @@ class Effect(NamedTuple):
         return value, f"{lower} to {upper}"
 
 
+def initials(ratio_name: str) -> str:
+    return "".join(word[0] for word in ratio_name.upper().split())
+
+
 def _ratio_text(ratio: float) -> str:
     return f"{ratio:.3f}" if 1e-3 <= ratio < 1e5 else f"{ratio:.1e}"
 

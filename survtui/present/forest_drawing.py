@@ -4,7 +4,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from survtui.present.axes import label_line
-from survtui.present.fit_charts import Effect, ForestChart
+from survtui.present.fit_charts import Effect, ForestChart, initials
 from survtui.text import aligned
 
 _LONGEST_NAME, _SHORTEST_TERM = 30, 14
@@ -40,8 +40,7 @@ class _Scale:
 
 def _words(chart: ForestChart, width: int) -> list[list[str]]:
     """The bars matter more than their limits in figures."""
-    initials = "".join(word[0] for word in chart.ratio_name.upper().split())
-    rows = [["term", initials, "95% interval"]]
+    rows = [["term", initials(chart.ratio_name), "95% interval"]]
     for effect in chart.effects:
         room = max(_SHORTEST_TERM, _LONGEST_NAME - len(effect.qualifiers))
         term = effect.term if len(effect.term) <= room else f"{effect.term[: room // 2]}…{effect.term[1 - room // 2 :]}"
