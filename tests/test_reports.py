@@ -80,7 +80,7 @@ def test_the_sizes_are_those_of_the_study(estimation, prediction):
 
 def test_the_aim_is_the_description_or_else_the_methods(estimation, prediction):
     assert "### Aims\n\nDoes adjusting for z matter?\n" in estimation
-    assert "### Aims\n\nTo assess full, short, weibull, blind.\n" in prediction
+    assert "### Aims\n\nTo compare full, short, weibull and blind by " in prediction
 
 
 def test_each_method_has_its_own_model_and_terms(prediction):

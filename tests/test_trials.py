@@ -249,6 +249,6 @@ def test_check_and_run_show_the_design_and_its_operating_characteristics():
         "one-sided for benefit, at the level 0.025",
         "| 263 | 2.3562 |",
         f"| {summary.reject_2:.3f} ±",
-        "The power curve",
+        "Power by look",
     ):
         assert words in report

@@ -32,7 +32,7 @@ def presets() -> None:
 def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     """Validate a study, and print its censoring, events, true values and expected run time."""
     from survtui.editing.changes import load_study
-    from survtui.engine import preview
+    from survtui.engine import cautions, preview
     from survtui.engine.checks import check_study
     from survtui.numerics.jit import when_compiling
     from survtui.present import design
@@ -49,9 +49,12 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
         headings.append("seen")
     rows = [[*headings, "censoring time", "horizon", *(f"true {name}" for name in estimands)]]
     designs: dict[str, list[int]] = {}
+    warnings: dict[str, list[int]] = {}
     when_compiling(announce_compiling)
     for scenario in loaded.scenarios:
         facts = preview.scenario_facts(loaded, scenario.number)
+        for warning in filter(None, [cautions.on_shortfall(scenario, facts), cautions.on_horizons(loaded, scenario)]):
+            warnings.setdefault(warning, []).append(scenario.number)
         if facts.looks:
             designs.setdefault(text.aligned(design.looks_table(facts.looks, scenario.evaluate.side)), []).append(
                 scenario.number
@@ -68,7 +71,10 @@ def check(study: str, settings: tuple[str, ...], workers: int | None) -> None:
     for table, numbers in designs.items():
         show("", f"Analyses of scenario {text.listing(numbers)}", table)
     if designs:
-        show(design.NOTE)
+        show(design.note_on(loaded.scenarios))
+    for warning, numbers in warnings.items():
+        where = f" for scenario {text.listing(numbers)}" if len(numbers) < len(loaded.scenarios) else ""
+        show("", f"Warning{where}: {warning}")
     size = f"{text.count(len(loaded.scenarios), 'scenario')} x {text.count(loaded.replicates, 'replicate')}"
     if solve := loaded.solve:
         low, high = solve.ends

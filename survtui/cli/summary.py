@@ -111,12 +111,15 @@ def _show_plots(sheet: Sheet, entries: list[Entry]) -> None:
 
 def _show_selections(results: Results) -> None:
     selections = [
-        [name_of(scenario), method, ", ".join(f"{term} {share.est:.0%}" for term, share in terms)]
+        [name_of(scenario), method, text.listing((f"{term} {share.est:.0%}" for term, share in terms.items()), 6)]
         for scenario in results.scenarios[:_PRINTED_SELECTIONS]
-        for method, terms in most_selected(scenario, 6).items()
+        for method, terms in most_selected(scenario).items()
     ]
     if selections:
-        show("Most often selected", text.aligned(selections), "")
+        title = "Most often selected"
+        if len(results.scenarios) > _PRINTED_SELECTIONS:
+            title += f", in the first {_PRINTED_SELECTIONS} of {len(results.scenarios):,} scenarios"
+        show(title, text.aligned(selections), "")
 
 
 def _show_solutions(results: Results) -> None:

@@ -66,6 +66,7 @@ def estimand_infos(scenarios: Iterable[Scenario]) -> dict[str, EstimandInfo]:
             meaning="; or ".join(list(dict.fromkeys(meaning_of(*use) for use in uses))[:_MOST_MEANINGS]),
             caveats=list(dict.fromkeys(caveat for use in uses for caveat in caveats_on(*use)))[:_MOST_MEANINGS],
             is_log_ratio=all(wanted.estimand.measure not in CURVE_MEASURES for _, wanted in uses),
+            is_tested=any(wanted.estimand.of or wanted.estimand.null for _, wanted in uses),
         )
         for name, uses in found.items()
     }

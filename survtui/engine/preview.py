@@ -38,6 +38,7 @@ class ScenarioFacts:
     true_values: dict[str, float]
     competing: dict[str, float]  # the mean number of events of each competing cause
     seen: float | None  # under delayed entry, the share of people who are still at risk at their entry
+    short: float  # the share of trials that end before they reach their events
 
 
 def _calibrated(study: Study, scenario: Scenario) -> Calibration:
@@ -91,7 +92,11 @@ def scenario_facts(study: Study, number: int) -> ScenarioFacts:
     if scenario.entry:
         seen = share_seen(scenario, source.calibration.censoring_time)
     events = float(samples.events.mean())
-    return ScenarioFacts(scenario.rows, events, censored, looks, source.calibration, true_values, competing, seen)
+    short = 0.0
+    if scenario.trial and scenario.trial.events:
+        short = float(np.mean(samples.events < scenario.trial.events))
+    calibration = source.calibration
+    return ScenarioFacts(scenario.rows, events, censored, looks, calibration, true_values, competing, seen, short)
 
 
 def _look_facts(scenario: Scenario, samples: Samples) -> list[LookFacts]:

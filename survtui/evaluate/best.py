@@ -10,7 +10,7 @@ from survtui.arrays import Array
 from survtui.evaluate.means import corrected_se, pooled_mean, t_quantile
 
 IDEALS = {"high": math.inf, "low": -math.inf, "one": 1.0}  # for the words of the catalog
-_FEWEST_TO_JUDGE = 10
+FEWEST_TO_JUDGE = 10  # replicates
 _OFTEN = 0.05
 
 
@@ -33,6 +33,10 @@ class Ranking(NamedTuple):
     unscored: list[str]  # methods that failed in every replicate. With any of those there is no ranking
     left_out: int  # replicates in which some method failed
     is_unreliable: bool = False  # the first often failed where another did not, which may be all that flatters it
+
+    @property
+    def has_enough_replicates(self) -> bool:
+        return all(math.isfinite(lead.margin) for lead in self.leads.values())
 
     @property
     def is_clear(self) -> bool:
@@ -97,6 +101,6 @@ class Contest:
         if self.test_ratios:
             error = float(np.mean(list(map(corrected_se, gains, self.test_ratios))))
             count = min(folds.size for folds in gains)
-        if count < _FEWEST_TO_JUDGE:
+        if count < FEWEST_TO_JUDGE:
             return Lead(size, math.inf)
         return Lead(size, t_quantile(count - 1) * error)

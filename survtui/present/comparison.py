@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from survtui import text
 from survtui.core.columns import Column
 from survtui.errors import InputError
+from survtui.evaluate.best import FEWEST_TO_JUDGE
 from survtui.evaluate.means import pooled_mean, t_quantile
-from survtui.present.decimals import FAILED_MARK
+from survtui.present.decimals import decimals_for, fixed, shown
 from survtui.present.labels import level_text
 from survtui.present.overview import Overview
+from survtui.present.sheet import sampled
 from survtui.present.stats import Stat, stats_of
 from survtui.results.run import Results
 from survtui.results.scenario_groups import ScenarioGroup
@@ -21,7 +23,6 @@ from survtui.study.presets import read_text
 
 _ABSENT = "–"
 _CLEAR_MARK = "*"
-_FEWEST_TO_JUDGE = 10
 _PROSE = ("description", "published")
 
 
@@ -90,6 +91,8 @@ class SideBySide:
         self.headings = [*self.factors, "method", *comparison.names, "change"]
         columns = dict.fromkeys(self._first.columns + self._second.columns)
         self.pairs = [Pair(*rows, column) for rows in self._matched_rows() for column in columns]
+        rows = ((row, pair.column) for pair in sampled(self.pairs) for row in (pair.first, pair.second))
+        self._decimals = decimals_for(row.cell(column) for row, column in rows if row)
 
     def _matched_rows(self) -> list[tuple[ScenarioGroup | None, ScenarioGroup | None]]:
         """Scenarios go together if they agree on the factors that both runs have, unless each run has others too."""
@@ -111,7 +114,7 @@ class SideBySide:
         for overview, row in ((self._first, pair.first), (self._second, pair.second)):
             if row:
                 levels.update(zip(overview.factors, row.levels))
-            figures.append(_figure(overview, row, pair.column))
+            figures.append(_figure(overview, row, pair.column, self._decimals))
         labels = [level_text(levels.get(factor, _ABSENT)) for factor in self.factors]
         return [*labels, self._first.heading(pair.column), *figures, self._change(pair)]
 
@@ -125,9 +128,11 @@ class SideBySide:
         change, error = after.est - before.est, math.nan
         if math.isnan(before.se) and math.isnan(after.se):  # resamples of real data are not independent
             error = _error_of_change(first, second, column)
-        figure = text.with_error(change, error)
+        figure = fixed(change, self._decimals)
+        if not math.isnan(error):
+            figure = text.with_error(change, error, self._decimals)
         count = min(before.n_ok, after.n_ok)
-        if count >= _FEWEST_TO_JUDGE and abs(change) > t_quantile(count - 1) * error:
+        if count >= FEWEST_TO_JUDGE and abs(change) > t_quantile(count - 1) * error:
             figure += _CLEAR_MARK
         return figure
 
@@ -145,16 +150,13 @@ def _levels_at(overview: Overview, row: ScenarioGroup, factors: list[str]) -> tu
     return tuple(row.levels[overview.factors.index(factor)] for factor in factors)
 
 
-def _figure(overview: Overview, row: ScenarioGroup | None, column: Column) -> str:
+def _figure(overview: Overview, row: ScenarioGroup | None, column: Column, decimals: int) -> str:
     if row is None or column not in overview.columns:
         return _ABSENT
     cell = row.cell(column)
     if cell is None:
         return _ABSENT
-    figure = text.with_error(cell.est, cell.error)
-    if cell.n_failed:
-        figure += f"{FAILED_MARK}{cell.n_failed}"
-    return " at ".join([figure, *overview.solved(row)])
+    return " at ".join([shown(cell, decimals).in_full(), *overview.solved(row)])
 
 
 def _settings(run: Results) -> dict[str, Any]:

@@ -1,18 +1,13 @@
-"""A trial's planned analyses as a table."""
+"""A trial's planned analyses as a table, and the note below it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from survtui import text
 from survtui.core.estimates import Side, p_of
 from survtui.present.decimals import exact_decimals, fixed
-
-NOTE = (
-    "Dates, enrolment and events are expected if the trial does not stop early. Weighted tests and Kaplan-Meier "
-    "estimates spend the same alpha, with bounds that follow their own information. Futility also stops "
-    "the trials that are heading for harm."
-)
+from survtui.study.scenario import ResolvedMethod, Scenario
 
 
 class LookFacts(NamedTuple):
@@ -41,3 +36,27 @@ def looks_table(looks: Sequence[LookFacts], side: Side) -> list[list[str]]:
     if all(row[-1] == text.number(None) for row in table[1:]):
         return [row[:-1] for row in table]
     return table
+
+
+def note_on(scenarios: Iterable[Scenario]) -> str:
+    """Only what applies to these trials."""
+    with_looks = [(each, each.trial) for each in scenarios if each.trial and each.trial.looks]
+    if not with_looks:
+        return "Dates, enrolment and events are expected values."
+    sentences = ["Dates, enrolment and events are expected if the trial does not stop early."]
+    spending = [method for each, trial in with_looks if not trial.bounds for method in each.methods]
+    if labels := list(dict.fromkeys(method.label for method in spending if _has_own_bounds(method))):
+        sentences.append(
+            f"The same alpha is spent for {text.joined(labels)}, but bounds follow each test's own information."
+        )
+    if any(trial.futility and each.evaluate.side == "two" for each, trial in with_looks):
+        sentences.append("Futility also stops the trials that are heading for harm.")
+    return " ".join(sentences)
+
+
+def _has_own_bounds(method: ResolvedMethod) -> bool:
+    """The information of weighted tests and of curves does not go with the events."""
+    settings = dict(method.settings)
+    if settings["model"] == "logrank":
+        return any(settings[key] for key in ("rho", "gamma", "modest"))
+    return settings["model"] in ("maxcombo", "kaplan_meier", "aalen_johansen")

@@ -89,8 +89,14 @@ def opening_glance(results: Results, glances: list[Glance], solved: Stat | None)
 
 
 class GlanceSheet(Sheet):
-    def __init__(self, results: Results, glance: Glance, averaged: Collection[str] = ()) -> None:
-        groups = grouped(results, averaged)
+    def __init__(
+        self,
+        results: Results,
+        glance: Glance,
+        averaged: Collection[str] = (),
+        groups: list[ScenarioGroup] | None = None,
+    ) -> None:
+        groups = groups or grouped(results.scenarios, averaged)
         self.title, self._glance = glance.title, glance
         self._overviews = [Overview(results, stat, averaged, groups) for stat in glance.stats]
         self.lead = self._overviews[0]
@@ -99,6 +105,9 @@ class GlanceSheet(Sheet):
         self._is_trial = any(info.analyses for info in results.manifest.scenarios)
         self._subjects = self._subjects_in_order()
         self.entries = self._entries(groups)
+
+    def _of_groups(self, averaged: Collection[str], groups: list[ScenarioGroup]) -> Sheet:
+        return GlanceSheet(self.lead.results, self._glance, averaged, groups)
 
     def _subjects_in_order(self) -> list[tuple[str, str, str]]:
         """Method, rival and term. Estimates go by their estimand, and a trial's tests by their method."""

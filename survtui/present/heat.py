@@ -13,6 +13,7 @@ from survtui.present.overview import Overview
 from survtui.results.scenario_groups import ScenarioGroup
 
 MANY_SCENARIOS = 6
+_COVERAGE_REACH = 0.05  # up to 1, and as far below, so that one ruined method does not wash out the others
 
 
 @dataclass
@@ -27,14 +28,21 @@ class HeatMap:
     column_labels: list[str]
     centre: float | None  # the ideal value, from which two colours diverge
     marked: tuple[int | None, int] | None = None  # the row and column of one scenario. No row stands for all
+    reach: float | None = None  # of the scale from its centre, if the figures do not set it
 
     def limits(self) -> tuple[float, float]:
         """The ends of the scale."""
         if self.centre is None:
             return range_of([values.ravel() for values in self.panels.values()])
+        if self.reach:
+            return self.centre - self.reach, self.centre + self.reach
         distances = [abs(values - self.centre).ravel() for values in self.panels.values()]
         _, reach = range_of([np.zeros(1), *distances])
         return self.centre - reach, self.centre + reach
+
+    @property
+    def passes_low_end(self) -> bool:
+        return bool(self.reach) and any((values < self.limits()[0]).any() for values in self.panels.values())
 
     def decimals(self) -> int:
         low, high = self.limits()
@@ -45,7 +53,7 @@ def heat_map(
     overview: Overview, rows: list[ScenarioGroup], across: str, marked: ScenarioGroup | None = None
 ) -> HeatMap:
     """The factor `across` makes the columns, and the other factors the rows. With no other, the methods do."""
-    place = overview.factors.index(across)
+    overview, place = overview.as_drawn(rows), overview.factors.index(across)
 
     def others(row: ScenarioGroup) -> tuple[object, ...]:
         return row.levels[:place] + row.levels[place + 1 :]
@@ -68,6 +76,8 @@ def heat_map(
         list(map(level_text, acrosses)),
         ideal if ideal is not None and math.isfinite(ideal) else None,
     )
+    if overview.stat.stat in ("cover", "becover"):
+        heat.reach = _COVERAGE_REACH
     if marked:
         heat.marked = downs[others(marked)], acrosses[marked.levels[place]]
     if len(overview.factors) == 1:

@@ -22,6 +22,7 @@ class _Scale:
     def __init__(self, heat: HeatMap) -> None:
         self.low, self.high = heat.limits()
         self.decimals = heat.decimals()
+        self._low_sign = "≤" if heat.passes_low_end else ""
         self.colours, self.shades = _RISING, _RISING_SHADES
         if heat.centre is not None:
             self.colours, self.shades = _DIVERGING, _DIVERGING_SHADES
@@ -39,7 +40,9 @@ class _Scale:
 
     def legend(self, muted: str) -> Text:
         steps = [(f"{shade} ", self.style(step)) for step, shade in enumerate(self.shades)]
-        return Text.assemble((f"{self.figure(self.low)} ", muted), *steps, (f" {self.figure(self.high)}", muted))
+        return Text.assemble(
+            (f"{self._low_sign}{self.figure(self.low)} ", muted), *steps, (f" {self.figure(self.high)}", muted)
+        )
 
 
 def least_height(heat: HeatMap) -> int:

@@ -76,12 +76,12 @@ def value_text(value: object) -> str:
     return str(value)
 
 
-def method_in_words(table: Mapping[str, Any]) -> str:
+def method_in_words(table: Mapping[str, Any], most_terms: int = _MOST_TERMS) -> str:
     """As in "Cox regression on treated, stratified by centre". Settings that are off go unsaid."""
     model = str(table.get("model", "a model that varies"))
     words = _MODELS.get(model, model)
     if table.get("terms"):
-        words += f" on {names_in_words(table['terms'])}"
+        words += f" on {names_in_words(table['terms'], most_terms)}"
     if model in _MODELS:
         settings = list(filter(None, _settings(table)))
     else:  # an outside model's settings mean what its own manual says
@@ -91,7 +91,7 @@ def method_in_words(table: Mapping[str, Any]) -> str:
     return ", ".join([words, *_steps(table)])
 
 
-def names_in_words(names: Sequence[str] | str) -> str:
+def names_in_words(names: Sequence[str] | str, most: int = _MOST_TERMS) -> str:
     """A run of numbered names becomes "x1 to x9"."""
     if isinstance(names, str):
         return names
@@ -103,7 +103,7 @@ def names_in_words(names: Sequence[str] | str) -> str:
         else:
             runs.append([name])
     parts = [part for run in runs for part in (run if len(run) < 3 else [f"{run[0]} to {run[-1]}"])]
-    return text.joined(parts, _MOST_TERMS)
+    return text.joined(parts, most)
 
 
 def _settings(table: Mapping[str, Any]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from survtui.present.stats import Stat
 from survtui.results.scenario_groups import ScenarioGroup
 from survtui.store.manifest import Manifest, ScenarioInfo
 
-_SIDES = {"two": "two-sided", "benefit": "one-sided, for benefit,", "harm": "one-sided, for harm,"}
+SIDES = {"two": "two-sided", "benefit": "one-sided for benefit,", "harm": "one-sided for harm,"}
 
 
 def notes_on(manifest: Manifest, stat: Stat, rows: list[ScenarioGroup]) -> Iterator[str]:
@@ -37,7 +37,7 @@ def _on_estimand(manifest: Manifest, stat: Stat, infos: list[ScenarioInfo]) -> I
     if stat.stat != "power" and stat.has_truth(manifest) and any(info.analyses > 1 for info in infos):
         yield "Estimates and intervals are those at stopping, with no adjustment for the looks."
     if stat.stat == "power" and infos:
-        sides = " or ".join(dict.fromkeys(_SIDES[info.side] for info in infos))
+        sides = " or ".join(dict.fromkeys(SIDES[info.side] for info in infos))
         nulls = [info.nulls.get(stat.term, 0) for info in infos]
         null = _span(nulls, ".4g")
         if any(nulls) and manifest.estimands[stat.term].is_log_ratio:

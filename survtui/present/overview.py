@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from survtui import text
 from survtui.core.columns import Column, Kind
-from survtui.evaluate.best import Ranking
+from survtui.evaluate.best import FEWEST_TO_JUDGE, Ranking
 from survtui.evaluate.means import share_mcse, t_quantile
 from survtui.present import verdicts
 from survtui.present.decimals import BEST_MARK, OFF_MARK, Shown, shown
@@ -17,10 +17,14 @@ from survtui.present.published import Published
 from survtui.present.stats import Stat, all_columns
 from survtui.results.run import Results
 from survtui.results.scenario_groups import ScenarioGroup, grouped
-from survtui.results.summary import Summary, wrong_way_share
+from survtui.results.summary import Summary
 
-_FEWEST_TO_JUDGE = 10
 _OFTEN, _OFTEN_AMONG_REJECTIONS = 0.01, 0.1
+
+
+def _is_estimate(row: ScenarioGroup, column: Column) -> bool:
+    """A mere test has no true value, and so no side that is known to be wrong."""
+    return "value" in row.scenarios[0].estimate_fields(column.method, column.term)
 
 
 class Overview:
@@ -32,9 +36,10 @@ class Overview:
         self.results, self.stat = results, stat
         self.factors = [factor for factor in manifest.factors if factor not in averaged]
         self.columns = list(filter(stat.covers, all_columns(results)))
-        self.rows = rows or grouped(results, averaged)
+        self.rows = rows or grouped(results.scenarios, averaged)
         self.published = Published(manifest)
         self._with_terms: set[str] = set()  # the methods that have several columns
+        self._is_right_way_only = False
         self._rivals = tuple(
             column
             for column in self.columns
@@ -69,10 +74,21 @@ class Overview:
         own._with_terms = {method for method, count in counts.items() if count > 1}
         return own
 
+    def as_drawn(self, rows: list[ScenarioGroup]) -> "Overview":
+        """A plot has no room for remarks, so it leaves out of a power any rejections on the wrong side of the null."""
+        if self.stat.stat != "power" or self._is_right_way_only:
+            return self
+        if not any(_is_estimate(row, each) and self.wrong_way_text(row, each) for row in rows for each in self.columns):
+            return self
+        own = copy.copy(self)
+        own.stat = self.stat._replace(title=self.stat.title.replace(self.stat.short_title, "Right-way power", 1))
+        own._is_right_way_only = True
+        return own
+
     def averaged_over(self, factors: Collection[str]) -> "Overview":
         own = copy.copy(self)
         own.factors = [factor for factor in self.results.manifest.factors if factor not in factors]
-        own.rows = grouped(self.results, factors)
+        own.rows = grouped(self.results.scenarios, factors)
         return own
 
     def heading(self, column: Column) -> str:
@@ -91,10 +107,17 @@ class Overview:
     def cell(self, row: ScenarioGroup, column: Column) -> Summary | None:
         if self.mixes_horizons(row):
             return None
-        return row.cell(column)
+        cell = row.cell(column)
+        if cell and self._is_right_way_only and _is_estimate(row, column):
+            power = max(0.0, cell.est - row.wrong_way_share(column))
+            return cell._replace(est=power, mcse=share_mcse(power, cell.n_ok))
+        return cell
 
     def notes(self, rows: list[ScenarioGroup], with_missing: bool = True) -> list[str]:
         notes = list(notes_on(self.results.manifest, self.stat, rows))
+        cells = (row.cell(column) for row in rows for column in self.columns)
+        if self.stat.target is not None and any(cell and 0 < cell.n_ok < FEWEST_TO_JUDGE for cell in cells):
+            notes.append(f"Figures from fewer than {FEWEST_TO_JUDGE} replicates are not judged, and get no {OFF_MARK}.")
         present = {column.method for column in self.columns}
         missing = [method for method in self.results.manifest.methods if method not in present]
         if with_missing and missing and self.stat.kind is Kind.METRIC:
@@ -159,20 +182,20 @@ class Overview:
 
     def tally(self, rows: list[ScenarioGroup]) -> str:
         """The verdicts on several scenarios, counted."""
-        best = [self.best(row) for row in rows if self._ranking(row)]
-        return verdicts.tally(best, [pair for row in rows for pair in self._pairs(row)])
+        rankings = list(filter(None, map(self._ranking, rows)))
+        return verdicts.tally(rankings, {row.levels: self._pairs(row) for row in rows}, self.factors)
 
     def precision_of_pairs(self, row: ScenarioGroup) -> str:
         gains = {}
         for method, versus in self.results.manifest.compare:
             cell = row.cell(Column(Kind.MEASURE, method, versus, self.stat.term, "relprec"))
-            if cell and cell.n_ok >= _FEWEST_TO_JUDGE and math.isfinite(cell.est + cell.error):
+            if cell and cell.n_ok >= FEWEST_TO_JUDGE and math.isfinite(cell.est + cell.error):
                 gains[method, versus] = cell
         return verdicts.on_precision(gains)
 
     def _is_off_target(self, cell: Summary) -> bool:
-        ideal = self.stat.ideal
-        if self.stat.kind is not Kind.MEASURE or ideal is None or math.isinf(ideal) or cell.n_ok < _FEWEST_TO_JUDGE:
+        ideal = self.stat.target
+        if ideal is None or cell.n_ok < FEWEST_TO_JUDGE:
             return False
         error = max(cell.error, share_mcse(ideal, cell.n_ok))  # a coverage of 1 has no spread of its own
         return abs(cell.est - ideal) > max(1e-12, t_quantile(cell.n_ok - 1) * error)
@@ -195,11 +218,10 @@ class Overview:
         cell = self.cell(row, column)
         if not cell or (column.kind, column.stat) != (Kind.MEASURE, "power"):
             return ""
-        share = sum(wrong_way_share(each, column.method, column.term) for each in row.scenarios) / len(row.scenarios)
+        share = row.wrong_way_share(column)
         if share < max(_OFTEN, _OFTEN_AMONG_REJECTIONS * cell.est):
             return ""
-        is_estimate = "value" in row.scenarios[0].estimate_fields(column.method, column.term)
-        return f" ({share:.3f} {'wrong way' if is_estimate else 'for harm'})"
+        return f" ({share:.3f} {'wrong way' if _is_estimate(row, column) else 'for harm'})"
 
     def solved(self, row: ScenarioGroup) -> list[str]:
         """The value of any setting that is solved for."""

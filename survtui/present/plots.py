@@ -86,11 +86,13 @@ def by_factor(overview: Overview, factor: str, like: ScenarioGroup) -> Plot:
     x = np.array([row.levels[along] for row in rows] if numeric else range(len(rows)), float)
     where = scenario_title([overview.factors[index] for index in held], held.values())
     ticks = {float(at): level_text(row.levels[along]) for at, row in zip(x, rows)}
+    overview = overview.as_drawn(rows)
     lines = _method_lines(overview, rows, x, is_ordered=numeric)
     return Plot(where, lines, factor_title(factor), ticks, None, overview.stat.title, overview.references(rows))
 
 
 def by_method(overview: Overview, row: ScenarioGroup) -> Plot:
+    overview = overview.as_drawn([row])
     lines = _method_lines(overview, [row], np.zeros(1))
     for place, line in enumerate(lines):
         line.x = np.array([float(place)])
@@ -100,6 +102,7 @@ def by_method(overview: Overview, row: ScenarioGroup) -> Plot:
 
 def nested_loop(overview: Overview, rows: list[ScenarioGroup], marked: ScenarioGroup | None = None) -> Plot:
     """Every scenario as a step along one axis, over the factors' levels (Rücker and Schwarzer, 2014)."""
+    overview = overview.as_drawn(rows)
     edges = np.repeat(np.arange(len(rows) + 1.0), 2)[1:-1]
     lines = [Line(line.name, edges, np.repeat(line.y, 2)) for line in _method_lines(overview, rows, edges)]
     loops = []

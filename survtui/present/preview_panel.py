@@ -1,6 +1,7 @@
 """What the panel beside the forms shows, and how that is divided where room is short."""
 
 import math
+import re
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ class Previewed:
     """One scenario. `truths` has each estimand's true value in figures, and its meaning."""
 
     name: str
+    levels: str
+    warnings: list[str]
     words: list[str]
     plots: list[Plot]
     accrual: float
@@ -38,6 +41,7 @@ class Styles(NamedTuple):
     colours: Sequence[str]
     muted: str
     heading: str
+    warning: str = ""
 
 
 class _Block(NamedTuple):
@@ -50,12 +54,19 @@ class _Block(NamedTuple):
 def pages_of(shown: Previewed, first: Sequence[Topic], width: int, height: int, styles: Styles) -> list[list[Text]]:
     """Everything on one page if it fits. Otherwise the `first` topics open the first page."""
     gap = int(height >= _ROOMY_HEIGHT)
+    top = _top_of_every_page(shown, width, styles)[: height // 2]
+    height -= len(top)
     blocks = _blocks(shown, width, max(1, height), styles)
     pages = _packed(blocks, height, gap)
     if len(pages) > 1:
         order = [*first, *_TOPICS]
         pages = _packed(sorted(blocks, key=lambda block: order.index(block.topic)), height, gap)
-    return [_page(page, height, gap) for page in pages]
+    return [top + _page(page, height, gap) for page in pages]
+
+
+def _top_of_every_page(shown: Previewed, width: int, styles: Styles) -> list[Text]:
+    warnings = [Text(line, styles.warning) for warning in shown.warnings for line in _wrapped(warning, width)]
+    return [*(Text(line, styles.muted) for line in _wrapped(shown.levels, width)), *warnings]
 
 
 def _packed(blocks: list[_Block], height: int, gap: int) -> list[list[_Block]]:
@@ -89,20 +100,37 @@ def _page(blocks: list[_Block], height: int, gap: int) -> list[Text]:
 
 
 def _blocks(shown: Previewed, width: int, height: int, styles: Styles) -> list[_Block]:
-    def of_text(topic: Topic, lines: list[Text]) -> list[_Block]:
-        parts = [lines[start : start + height] for start in range(0, len(lines), height)]
+    def of_text(topic: Topic, *passages: list[Text]) -> list[_Block]:
+        parts = [lines[start : start + height] for lines in passages for start in range(0, len(lines), height)]
         return [_Block(topic, len(part), partial(_first_lines, part), place > 0) for place, part in enumerate(parts)]
 
     def chart(plot: Plot) -> _Block:
         return _Block("curves", _LEAST_CHART_HEIGHT, lambda rows: draw(plot, width, rows, styles.colours, styles.muted))
 
+    truths = _truths(shown.truths, width, styles)
+    room = height - min(len(truths), height // 3)  # so that the true values share a page with the first words
     return [
-        *of_text("words", [Text(line) for paragraph in shown.words for line in _wrapped(paragraph, width)]),
+        *of_text("words", *_passages(shown.words, width, room)),
         *map(chart, shown.plots),
         *of_text("timeline", _timeline(shown, width, styles)),
-        *of_text("truths", _truths(shown.truths, width, styles)),
+        *of_text("truths", truths),
         *of_text("figures", _figures(shown.figures, width, styles)),
     ]
+
+
+def _passages(paragraphs: list[str], width: int, height: int) -> list[list[Text]]:
+    """Each is as many whole sentences as fit this height."""
+
+    def lines_of(passage: str) -> list[Text]:
+        return [Text(line) for paragraph in passage.split("\n") for line in _wrapped(paragraph, width)]
+
+    passages: list[str] = []
+    for sentence in re.split(r"(?<=\.\s)", "\n".join(paragraphs)):
+        if passages and len(lines_of(passages[-1] + sentence)) <= height:
+            passages[-1] += sentence
+        else:
+            passages.append(sentence)
+    return list(map(lines_of, passages))
 
 
 def _first_lines(lines: list[Text], count: int) -> list[Text]:
@@ -119,9 +147,11 @@ def _timeline(shown: Previewed, width: int, styles: Styles) -> list[Text]:
     if not held:
         return []
     rows = [["#", "date", "people", "events", "z"]]
-    for number, look in held.items():
-        counts = [f"{look.enrolled:,.0f}", f"{look.events:,.0f}"]
-        rows.append([number, text.number(look.date, 3), *counts, f"{look.bound:.2f}"])
+    for place, look in enumerate(shown.looks, 1):
+        cells = [text.number(look.date, 3), f"{look.enrolled:,.0f}", f"{look.events:,.0f}", f"{look.bound:.2f}"]
+        if math.isnan(look.bound):
+            cells = ["never", "", "", ""]
+        rows.append([str(place), *cells])
     heading, *table = text.aligned(rows).split("\n")
     title = Text.assemble(("Timeline  ", styles.heading), ("█", styles.colours[0]), (" accrual", styles.muted))
     dates = {number: look.date for number, look in held.items()}

@@ -1,18 +1,19 @@
 """A table of results as data. The app, the shell and reports each lay it out, and cells are worked out on demand."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from survtui.core.columns import Column, Kind
 from survtui.present.decimals import Shown, decimals_for, exact_decimals, fixed
 from survtui.present.factor_words import factor_title, short_names
 from survtui.present.labels import level_text
 from survtui.present.overview import Overview
-from survtui.results.scenario_groups import ScenarioGroup
+from survtui.results.scenario_groups import ScenarioGroup, grouped
 
 _SAMPLED = 16  # rows that settle a column's decimals, so that a long table costs no more than a short one
+_Row = TypeVar("_Row")
 
 
 class Entry(NamedTuple):
@@ -55,6 +56,18 @@ class Sheet:
         """As they are now: more replicates can change decimals, and bring a column."""
         raise NotImplementedError
 
+    def averaged(self, factors: Collection[str], entries: list[Entry]) -> "Sheet":
+        """Over these factors, of only the scenarios and the methods that these rows of it have."""
+        scenarios = [scenario for group in groups_of(entries) for scenario in group.scenarios]
+        sheet = self._of_groups(factors, grouped(scenarios, factors))
+        group_of = {scenario.index: group for group in sheet.lead.rows for scenario in group.scenarios}
+        wanted = {entry._replace(group=group_of[entry.group.scenarios[0].index]) for entry in entries}
+        sheet.entries = [entry for entry in sheet.entries if entry in wanted]
+        return sheet
+
+    def _of_groups(self, averaged: Collection[str], groups: list[ScenarioGroup]) -> "Sheet":
+        raise NotImplementedError
+
     def plotted(self, entry: Entry) -> list[Overview]:
         raise NotImplementedError
 
@@ -66,10 +79,10 @@ class Sheet:
         raise NotImplementedError
 
 
-def sampled(groups: list[ScenarioGroup]) -> list[ScenarioGroup]:
-    if len(groups) <= _SAMPLED:
-        return groups
-    return [groups[place * (len(groups) - 1) // (_SAMPLED - 1)] for place in range(_SAMPLED)]
+def sampled(rows: list[_Row]) -> list[_Row]:
+    if len(rows) <= _SAMPLED:
+        return rows
+    return [rows[place * (len(rows) - 1) // (_SAMPLED - 1)] for place in range(_SAMPLED)]
 
 
 def groups_of(entries: Iterable[Entry]) -> list[ScenarioGroup]:
@@ -217,6 +230,9 @@ class StatSheet(Sheet):
                 name = overview.heading(column)
                 fields += figure_fields((name, name, name), self._at(column), sample[:1], decimals)
         return fields
+
+    def _of_groups(self, averaged: Collection[str], groups: list[ScenarioGroup]) -> Sheet:
+        return StatSheet(Overview(self.lead.results, self.lead.stat, averaged, groups))
 
     def _at(self, column: Column) -> Locate:
         return lambda _: (self.lead, column)

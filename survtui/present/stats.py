@@ -1,5 +1,6 @@
 """The statistics that a run can show, each as one table."""
 
+import math
 from typing import NamedTuple
 
 from survtui.core.columns import Column, Kind
@@ -38,6 +39,13 @@ class Stat(NamedTuple):
         """Without its estimand."""
         return self.title.removesuffix(f", for {self.term}")
 
+    @property
+    def target(self) -> float | None:
+        """What a faultless method has, such as no bias."""
+        if self.kind is Kind.MEASURE and self.ideal is not None and math.isfinite(self.ideal):
+            return self.ideal
+        return None
+
     def has_truth(self, manifest: Manifest) -> bool:
         if self.kind is not Kind.MEASURE or self.is_of_stops or MEASURES[self.stat].paired:
             return False
@@ -53,9 +61,13 @@ class Stat(NamedTuple):
 
 
 def all_columns(results: Results) -> list[Column]:
-    """Those that the summary has in any scenario."""
+    """Those that the summary has in any scenario, apart from the power of a test that nobody asks for."""
     one_of_each = {scenario.info.layout: scenario for scenario in results.scenarios}.values()
-    return list(dict.fromkeys(column for scenario in one_of_each for column in summary.summary_columns(scenario)))
+    columns = dict.fromkeys(column for scenario in one_of_each for column in summary.summary_columns(scenario))
+    untested = [name for name, estimand in results.manifest.estimands.items() if not estimand.is_tested]
+    if results.manifest.solve and results.manifest.solve.stat == "power":
+        untested = []
+    return [column for column in columns if column.stat != "power" or column.term not in untested]
 
 
 def _measure_stat(name: str, term: str, look: int) -> Stat:

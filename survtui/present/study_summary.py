@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Iterator
 
 from survtui import text
+from survtui.present.factor_words import factor_in_sentence
 from survtui.present.labels import level_text
+from survtui.present.method_words import method_in_words
 from survtui.study import laws
-from survtui.study.catalog import METRICS, Output
+from survtui.study.catalog import METRICS
 from survtui.study.estimand_words import meaning_of
 from survtui.study.loading import Study
 from survtui.study.scenario import CovariateBlock, ResolvedMethod, Scenario
 from survtui.study.solve import Solve
 
 _MOST_NAMED = 5
+_LONGEST_RISK = 80  # characters
 LAW_NAMES = {"weibull": "Weibull", "gompertz": "Gompertz", "lognormal": "log-normal", "loglogistic": "log-logistic"}
 _EFFECTS = {
     "ph": "log hazard ratio",
@@ -23,7 +26,7 @@ _SIDES = {"two": "two-sided", "benefit": "one-sided for benefit", "harm": "one-s
 
 def summary_of(study: Study, scenario: Scenario) -> list[str]:
     """A paragraph on the data, and one on what is done with them."""
-    return [" ".join(_data(scenario)), " ".join([*_analysis(scenario), *_extent(study, scenario)])]
+    return [" ".join(_data(scenario)), " ".join([*_analysis(scenario, study.solve), *_extent(study, scenario)])]
 
 
 def _joined(items: Iterable[str]) -> str:
@@ -96,7 +99,9 @@ def _events(scenario: Scenario) -> Iterator[str]:
     if median := getattr(time, "median", None):
         sentence += f" with baseline median {_figure(median)}"
     yield f"{sentence}."
-    if time.risk != "0":
+    if len(time.risk) > _LONGEST_RISK and (names := sorted(scenario.risk.names())):
+        yield f"The {_EFFECTS[time.effect]} depends on {_joined(names)}."
+    elif time.risk != "0":
         yield f"The {_EFFECTS[time.effect]} is {time.risk}."
     if scenario.parameters:
         values = (f"{name} = {_figure(value)}" for name, value in scenario.parameters.items())
@@ -126,11 +131,15 @@ def _censoring(scenario: Scenario) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _analysis(scenario: Scenario) -> Iterator[str]:
+def _analysis(scenario: Scenario, solve: Solve | None) -> Iterator[str]:
     evaluate = scenario.evaluate
     if trial := scenario.trial:
         ends = [f"{trial.events:,} events"] if trial.events else []
-        if trial.date:
+        if solve and solve.setting == "trial.events":
+            ends = ["the events that the search finds"]
+        if solve and solve.setting == "trial.date":
+            ends.append("the date that the search finds")
+        elif trial.date:
             ends.append(f"date {_figure(trial.date)}")
         yield f"The trial ends at {' or '.join(ends)}."
         if trial.looks:
@@ -148,29 +157,14 @@ def _analysis(scenario: Scenario) -> Iterator[str]:
 
 
 def _method(method: ResolvedMethod) -> str:
-    steps, model = method.steps, method.settings.model
-    notes = []
-    if method.settings.terms is not None and Output.TEST not in method.model.outputs:
-        notes.append(f"{model} on {text.listing(method.term_names, 3) or 'nothing'}")
-    elif model != method.label:
-        notes.append(model)
-    if steps.propensity:
-        notes.append("propensity weights")
-    if steps.weights:
-        notes.append(f"weights {steps.weights}")
-    if steps.strata:
-        notes.append(f"strata {text.listing(steps.strata)}")
-    if steps.cluster:
-        notes.append(f"clusters {steps.cluster}")
-    if steps.where:
-        notes.append(f"where {steps.where}")
-    if steps.cause:
-        notes.append(f"cause {steps.cause}")
-    if not steps.entry:
-        notes.append("ignoring entry")
-    if not notes:
+    """With only the settings that the study gives."""
+    given = {
+        key: value for table in (method.steps, method.settings) for key, value in table if key in table.model_fields_set
+    }
+    given["model"] = method.settings.model
+    if given == {"model": method.label}:
         return method.label
-    return f"{method.label} ({', '.join(notes)})"
+    return f"{method.label} ({method_in_words(given, _MOST_NAMED)})"
 
 
 def _extent(study: Study, scenario: Scenario) -> Iterator[str]:
@@ -180,7 +174,10 @@ def _extent(study: Study, scenario: Scenario) -> Iterator[str]:
     if not study.factors:
         yield f"The study has {replicates}."
         return
-    factors = (f"{factor.name} ({text.listing(map(level_text, factor.levels), 4)})" for factor in study.factors)
+    factors = (
+        f"{factor_in_sentence(factor.name)} ({text.listing(map(level_text, factor.levels), 4)})"
+        for factor in study.factors
+    )
     scenarios = text.count(len(study.scenarios), "scenario")
     yield f"This is number {scenario.number:,} of {scenarios} over {_joined(factors)}, with {replicates} each."
 
@@ -188,4 +185,4 @@ def _extent(study: Study, scenario: Scenario) -> Iterator[str]:
 def _search(solve: Solve) -> str:
     low, high = solve.ends
     goal = f"the {solve.stat} of {solve.method} is {_figure(solve.target)}"
-    return f"A search from {low:,} to {high:,} finds the {solve.setting} at which {goal}."
+    return f"A search from {low:,} to {high:,} finds {factor_in_sentence(solve.setting)} at which {goal}."

@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from survtui import text
-from survtui.evaluate.best import Lead, Ranking
+from survtui.evaluate.best import FEWEST_TO_JUDGE, Lead, Ranking
 from survtui.evaluate.means import t_quantile
+from survtui.present.regions import Levels, where_in_words
 from survtui.results.summary import Summary
 
 _UNCLEAR = "cannot be told from"
@@ -39,7 +40,7 @@ class Pair(NamedTuple):
 
 def verdict(ranking: Ranking | None, pairs: Sequence[Pair] = ()) -> str:
     """The pairs come first, because they are what the study asks about."""
-    judged = [pair for pair in pairs if math.isfinite(pair.lead.margin)]
+    judged = [pair for pair in pairs if pair.ranking.has_enough_replicates]
     if not judged:
         return _on_best(ranking, with_lead=True)
     clauses: list[str] = []
@@ -63,23 +64,40 @@ def verdict(ranking: Ranking | None, pairs: Sequence[Pair] = ()) -> str:
     return " ".join(filter(None, sentences))
 
 
-def tally(best: list[str | None], pairs: list[Pair]) -> str:
-    """`best` has an entry for each scenario that can have a best method, and `pairs` those of every scenario."""
-    counts: dict[tuple[str, str], Counter[str]] = {}
-    for pair in pairs:
-        counts.setdefault((pair.method, pair.versus), Counter())[pair.relation] += 1
-    sentences = []
-    for (method, versus), relations in counts.items():
-        (commonest, most), *rest = relations.most_common()
-        clauses = [f"{method} {commonest} {versus} in {most:,} of {text.count(relations.total(), 'scenario')}"]
-        clauses += [f"{relation} it in {count:,}" for relation, count in rest]
-        sentences.append(f"{text.joined(clauses)}.")
-    if wins := Counter(filter(None, best)).most_common():
+def tally(rankings: list[Ranking], pairs: dict[Levels, list[Pair]], factors: list[str]) -> str:
+    """`rankings` are of the scenarios that can have a best method, and `pairs` are by each scenario's levels."""
+    relations: dict[tuple[str, str], dict[Levels, str]] = {}
+    for levels, own in pairs.items():
+        for pair in own:
+            if pair.ranking.has_enough_replicates:
+                relations.setdefault((pair.method, pair.versus), {})[levels] = pair.relation
+    sentences = [each for names, found in relations.items() for each in _on_pair(*names, found, list(pairs), factors)]
+    judged = [ranking for ranking in rankings if ranking.has_enough_replicates]
+    if wins := Counter(ranking.first for ranking in judged if ranking.is_clear).most_common():
         winners = text.joined([f"{method} in {count:,}" for method, count in wins])
-        sentences.append(f"Of {text.count(len(best), 'scenario')}, the clear best is {winners}.")
-    elif best:
+        sentences.append(f"Of {text.count(len(judged), 'scenario')}, the clear best is {winners}.")
+    elif judged and len(judged) == len(rankings):
         sentences.append("No scenario has a clear best method.")
+    short_of_pairs = sum(not all(pair.ranking.has_enough_replicates for pair in own) for own in pairs.values())
+    if short := max(len(rankings) - len(judged), short_of_pairs):
+        where = text.count(short, "scenario")
+        sentences.append(f"Too few replicates to compare the methods in {where}: it takes {FEWEST_TO_JUDGE}.")
     return " ".join(sentences)
+
+
+def _on_pair(
+    method: str, versus: str, relations: dict[Levels, str], scenarios: list[Levels], factors: list[str]
+) -> Iterator[str]:
+    """How often each relation holds, and then where the clear ones do."""
+    counts = Counter(relations.values())
+    (commonest, most), *rest = counts.most_common()
+    clauses = [f"{method} {commonest} {versus} in {most:,} of {text.count(len(relations), 'scenario')}"]
+    clauses += [f"{relation} it in {count:,}" for relation, count in rest]
+    yield f"{text.joined(clauses)}."
+    for relation, count in counts.most_common():
+        if relation != _UNCLEAR and count < len(scenarios):
+            chosen = [levels for levels, own in relations.items() if own == relation]
+            yield f"It {relation} {versus} {where_in_words(chosen, scenarios, factors)}."
 
 
 def on_precision(gains: dict[tuple[str, str], Summary]) -> str:
@@ -99,7 +117,7 @@ def _on_best(ranking: Ranking | None, with_lead: bool) -> str:
         return ""
     if ranking.unscored:
         return f"No method can be named best: {text.listing(ranking.unscored, 4)} failed in every replicate."
-    if not ranking.leads or not all(math.isfinite(lead.margin) for lead in ranking.leads.values()):
+    if not ranking.leads or not ranking.has_enough_replicates:
         return "Too few replicates to name a best method."
     if ranking.is_unreliable:
         return f"No clear best: {ranking.first} fails too often, and comes first only where it did not fail."

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from survtui import text
 from survtui.engine.setup import require_unchanged, study_of
 from survtui.errors import SurvtuiError
 from survtui.present import plots
 from survtui.present.glance import OPERATING_TITLE
 from survtui.present.labels import title_of
-from survtui.present.selections import most_selected
 from survtui.present.sheets import main_sheets
 from survtui.report import figures
 from survtui.report.document import Bullets, Code, Figure, Heading, Paragraph, Part, Table
 from survtui.report.methods import methods_section
-from survtui.report.results import MOST_PANELS, sheet_section
+from survtui.report.results import MOST_PANELS, of_the_first, sheet_section
+from survtui.report.selections import selections_section
 from survtui.report.solutions import solutions_section
 from survtui.report.trial import power_curves
 from survtui.results.run import Results
+from survtui.study.loading import Study
 
 
 def report_parts(results: Results) -> Iterator[Part]:
@@ -25,7 +25,14 @@ def report_parts(results: Results) -> Iterator[Part]:
     yield Heading(1, manifest.title or manifest.name)
     if results.is_unfinished:
         yield Paragraph(f"This run is unfinished: it has {results.done:,} of {results.total:,} replicates.")
-    yield from _methods(results)
+    try:
+        study = study_of(results.folder)
+    except SurvtuiError as error:
+        study = None
+        yield Paragraph(f"The methods cannot be described here: {error}.")
+    if study:
+        study = _study_as_run(results, study)
+        yield from methods_section(study, results)
 
     yield Heading(2, "Results")
     yield Paragraph(" ".join(results.footnotes()))
@@ -35,7 +42,7 @@ def report_parts(results: Results) -> Iterator[Part]:
         if sheet.title == OPERATING_TITLE:
             yield from power_curves(results)
     yield from _densities(results)
-    yield from _selections(results)
+    yield from selections_section(results, study)
     if failures := results.failures().most_common():
         yield Heading(3, "Failures")
         rows = [[method, status, f"{total:,}"] for (method, status), total in failures]
@@ -48,15 +55,11 @@ def report_parts(results: Results) -> Iterator[Part]:
     yield Code(results.rerun_command(from_inside=True))
 
 
-def _methods(results: Results) -> Iterator[Part]:
-    try:
-        study = study_of(results.folder)
-    except SurvtuiError as error:
-        yield Paragraph(f"The methods cannot be described here: {error}.")
-        return
+def _study_as_run(results: Results, study: Study) -> Study:
+    """With each scenario at its solution."""
     require_unchanged(results.folder, study, "a report would not describe what ran")
     solved = tuple(study.scenario_at(each.index + 1, each.solved_value) for each in results.scenarios)
-    yield from methods_section(replace(study, scenarios=solved), results)
+    return replace(study, scenarios=solved)
 
 
 def _densities(results: Results) -> Iterator[Part]:
@@ -64,13 +67,9 @@ def _densities(results: Results) -> Iterator[Part]:
         drawn = [plot for each in results.scenarios[:MOST_PANELS] if (plot := plots.estimate_densities(each, term))]
         if drawn:
             yield Heading(3, f"Estimates and intervals for {term}")
-            caption = f"The density of each method's estimates{_of_the_first(results, len(drawn))}."
+            caption = f"The density of each method's estimates{of_the_first(results, len(drawn))}."
             yield Figure(f"{caption} The dashed upright line is the true value.", figures.panels(drawn, "Density"))
         yield from _zip_plots(results, term)
-
-
-def _of_the_first(results: Results, shown: int) -> str:
-    return f", in the first {text.count(shown, 'scenario')}" if shown < len(results.scenarios) else ""
 
 
 def _zip_plots(results: Results, term: str) -> Iterator[Part]:
@@ -84,21 +83,7 @@ def _zip_plots(results: Results, term: str) -> Iterator[Part]:
         drawn, across, shown = drawn + row, max(across, len(row)), shown + 1
     if drawn:
         caption = (
-            f"Zip plots of the 95% intervals{_of_the_first(results, shown)}. Those in orange miss the true value, "
+            f"Zip plots of the 95% intervals{of_the_first(results, shown)}. Those in orange miss the true value, "
             "which is the upright line. At 95% coverage, only those above the dashed line miss."
         )
         yield Figure(caption, figures.zip_plots(drawn, 4 if across % 2 == 0 else 3))
-
-
-def _selections(results: Results) -> Iterator[Part]:
-    drawn = {
-        f"{title_of(scenario)}\n{method}".strip(): terms
-        for scenario in results.scenarios[:MOST_PANELS]
-        for method, terms in most_selected(scenario, 10).items()
-    }
-    if drawn:
-        yield Heading(3, "Selected covariates")
-        yield Figure(
-            "The covariates that are selected most often.",
-            figures.selection_bars(dict([*drawn.items()][:MOST_PANELS])),
-        )

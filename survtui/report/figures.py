@@ -1,6 +1,7 @@
 """Draw a report's figures."""
 
 import math
+import textwrap
 from itertools import cycle
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from survtui.present.plots import Plot
-from survtui.results.summary import Summary
 
 # Labels are users' text, so $ must not start mathematics. Okabe and Ito's colours suit colour-blind readers.
 STYLE: Any = {
@@ -28,10 +28,10 @@ WIDTH = 7.0
 _MOST_TICKS = 12
 
 
-def _grid(panels: int, across: int, **sharing: Any) -> tuple[Figure, list[Any]]:
+def _grid(panels: int, across: int, row_height: float = 2, **sharing: Any) -> tuple[Figure, list[Any]]:
     across = min(panels, across)
     down = math.ceil(panels / across)
-    figure = Figure(figsize=(WIDTH, 3.2 if down == 1 else min(8.5, 0.6 + 2 * down)), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 3.2 if down == 1 else min(8.5, 0.6 + row_height * down)), layout="constrained")
     axes = list(figure.subplots(down, across, squeeze=False, **sharing).flat)
     for spare in axes[panels:]:
         spare.set_visible(False)
@@ -55,7 +55,7 @@ def add_references(axis: Any, plot: Plot) -> None:
 
 def panels(drawn: list[Plot], y_label: str = "") -> Figure:
     """With `y_label` the panels share their scale. Otherwise each has its own, and a line keeps its look by name."""
-    figure, axes = _grid(len(drawn), 2 if len(drawn) == 4 else 3, sharey="row" if y_label else False)
+    figure, axes = _grid(len(drawn), 2 if len(drawn) == 4 else 3, sharey=bool(y_label))
     names = dict.fromkeys(line.name for plot in drawn for line in plot.lines if not line.is_guide)
     looks = dict(zip(names, zip(cycle(COLOURS), cycle(_MARKERS), cycle(DASHES))))
     handles = {}
@@ -116,10 +116,17 @@ def zip_plots(drawn: list[Plot], across: int) -> Figure:
     return figure
 
 
-def selection_bars(drawn: dict[str, list[tuple[str, Summary]]]) -> Figure:
-    figure, axes = _grid(len(drawn), 3, sharex=True)
-    for (title, terms), axis in zip(drawn.items(), axes):
-        axis.barh([term for term, _ in terms], [share.est for _, share in terms], color=COLOURS[0])
-        axis.set(title=title, xlim=(0, 1), ylim=(max(len(each) for each in drawn.values()) - 0.5, -0.5))
+def selection_bars(drawn: dict[str, list[tuple[str, float, bool]]]) -> Figure:
+    """By title, each term with its share and whether it matters."""
+    figure, axes = _grid(len(drawn), 4, row_height=2.6, sharex=True)
+    for (title, bars), axis in zip(drawn.items(), axes):
+        terms, shares, matters = zip(*bars)
+        axis.barh(terms, shares, color=[COLOURS[1] if is_true else COLOURS[0] for is_true in matters])
+        axis.set(xlim=(0, 1), ylim=(max(map(len, drawn.values())) - 0.5, -0.5))
+        axis.set_title(wrapped(title, 100 // min(4, len(drawn))), fontsize=7.5)
     figure.supxlabel("Share of fits that keep the covariate", fontsize=8.5)
     return figure
+
+
+def wrapped(label: str, width: int) -> str:
+    return "\n".join(textwrap.fill(line, width) for line in label.splitlines())

@@ -6,6 +6,7 @@ from typing import Any
 from survtui import text
 from survtui.present.method_words import names_in_words, value_text
 from survtui.present.study_summary import LAW_NAMES
+from survtui.report.as_written import as_written
 from survtui.report.document import Bullets, Paragraph, Part
 from survtui.study.scenario import CovariateBlock, Scenario
 from survtui.study.settings import Table
@@ -50,7 +51,7 @@ _FORMULAS = {
     "gompertz": "The hazard is rate × exp(shape × t).",
 }
 _TIME_DETAILS = {
-    "incidence": "There a share of {incidence} ever has this cause, and that is the distribution of their times.",
+    "incidence": "That is among those who ever have this cause, who are a share of {incidence} at that score.",
     "frailty": "An unobserved gamma frailty with variance {frailty} multiplies the hazard.",
     "cure": "A share of {cure} is cured, and never has the event.",
 }
@@ -115,9 +116,10 @@ def _in_turn(descriptions: list[str]) -> str:
 def simulated_data(scenarios: Sequence[Scenario], source: str) -> Iterator[Part]:
     yield Paragraph(" ".join(_sizes(scenarios)))
     items = [f"Covariates are drawn with replacement from {source}."] if scenarios[0].cohort else []
-    blocks: dict[str, list[CovariateBlock]] = {}
-    for block in (block for scenario in scenarios for block in scenario.blocks):
-        blocks.setdefault(block.key, []).append(block)
+    blocks: dict[str, list[tuple[Scenario, CovariateBlock]]] = {}
+    for scenario in scenarios:
+        for block in scenario.blocks:
+            blocks.setdefault(block.key, []).append((scenario, block))
     items += map(_covariate, blocks.values())
     items += _events(scenarios)
     items.append(_in_turn(list(map(_censoring, _by_law(scenario.censoring for scenario in scenarios)))))
@@ -139,13 +141,14 @@ def _sizes(scenarios: Sequence[Scenario]) -> Iterator[str]:
         yield f"A further {further} are drawn for testing."
 
 
-def _covariate(blocks: list[CovariateBlock]) -> str:
+def _covariate(uses: list[tuple[Scenario, CovariateBlock]]) -> str:
+    blocks = [block for _, block in uses]
     names = max((block.names for block in blocks), key=len)
     subject = f"{names[0]} is" if len(names) == 1 else f"{names_in_words(names)} are each"
     if len({block.names for block in blocks}) > 1:
         subject = f"{either(len(block.names) for block in blocks)} covariates, from {names[0]} on, are each"
     descriptions = []
-    for alike in _by_law(block.settings for block in blocks):
+    for alike in _by_law(as_written([(scenario, block.settings) for scenario, block in uses])):
         sentences = [f"{subject} {_COVARIATES[alike.law].format_map(alike)}.", *alike.details(_COVARIATE_DETAILS)]
         if alike.law == "categorical":
             sentences.append(f"The levels have {'probabilities ' + alike['p'] if alike.has('p') else 'equal shares'}.")
@@ -158,9 +161,11 @@ def _covariate(blocks: list[CovariateBlock]) -> str:
 
 
 def _events(scenarios: Sequence[Scenario]) -> Iterator[str]:
-    causes: dict[str, list[Table]] = {}
-    for cause in (cause for scenario in scenarios for cause in scenario.simulated_causes):
-        causes.setdefault(cause.key, []).append(cause.settings)
+    uses: dict[str, list[tuple[Scenario, Table]]] = {}
+    for scenario in scenarios:
+        for cause in scenario.simulated_causes:
+            uses.setdefault(cause.key, []).append((scenario, cause.settings))
+    causes = {key: as_written(own) for key, own in uses.items()}
     for key, tables in causes.items():
         subject = "Event times" if key == "time" else f"Times to the competing cause {key.partition('.')[2]}"
         yield f"{_in_turn([_times(subject, alike) for alike in _by_law(tables)])} {_risk(_Alike(tables))}"

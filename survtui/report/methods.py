@@ -11,7 +11,7 @@ from survtui.present.labels import level_text
 from survtui.present.method_words import method_in_words, value_text
 from survtui.report.document import Bullets, Heading, Paragraph, Part
 from survtui.report.mechanism import either, simulated_data
-from survtui.report.solutions import search_section
+from survtui.report.solutions import goal_of_search, search_section
 from survtui.report.trial import design_section
 from survtui.results.run import Results
 from survtui.study.catalog import METRICS, MODELS, Output
@@ -47,7 +47,7 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
         varied.add(study.solve.key)
     yield Heading(2, "Methods")
     yield Heading(3, "Aims")
-    yield Paragraph(study.description or f"To assess {text.listing(results.manifest.methods, 100)}.")
+    yield Paragraph(study.description.replace("`", "") or _default_aim(study, results))
 
     yield Heading(3, "Data-generating mechanism")
     is_read_alike = provenance.is_this_revision(results.manifest.numerics)
@@ -84,6 +84,24 @@ def methods_section(study: Study, results: Results) -> Iterator[Part]:
     yield Bullets([f"{label}: {_method(methods, bool(first.causes))}" for label, methods in uses.items()])
     yield Heading(3, "Performance measures")
     yield from _performance(first, either(each.evaluate.horizon for each in scenarios))
+
+
+def _default_aim(study: Study, results: Results) -> str:
+    first, methods = study.scenarios[0], text.joined(list(results.manifest.methods), 100)
+    criteria = [METRICS[name].title for name in first.evaluate.metrics]
+    if estimands := list(results.manifest.estimands):
+        criteria.insert(0, f"bias, precision and coverage in estimating {text.joined(estimands)}")
+    elif not criteria:
+        criteria = ["power"]
+    if study.solve:
+        aim = f"To find {goal_of_search(results)}"
+    elif first.trial:
+        aim = f"To find the power and the duration of a trial that is analysed by {methods}"
+    else:
+        aim = f"To {'compare' if len(results.manifest.methods) > 1 else 'assess'} {methods} by {text.joined(criteria)}"
+    if study.factors:
+        aim += f", across levels of {text.joined([factor_in_sentence(factor.name) for factor in study.factors])}"
+    return f"{aim}."
 
 
 def _extent(study: Study, results: Results) -> Iterator[str]:
@@ -135,6 +153,8 @@ def _remarks_on(method: ResolvedMethod, has_competing_causes: bool) -> Iterator[
         yield _BEYOND_THE_NAME[model]
     if has_competing_causes and model in ("kaplan_meier", "cox"):
         yield "Competing events count as censoring."
+    if getattr(method.settings, "firth", False):
+        yield "Its intervals and tests come from the profile of the penalised likelihood."
     if steps.propensity:
         yield "The weights are stabilised, come from a logistic regression, and are treated as known."
     if (steps.weights or steps.propensity) and not steps.cluster:
@@ -205,9 +225,8 @@ def _performance(scenario: Scenario, horizons: str) -> Iterator[Part]:
         titles = [measure.title for measure in MEASURES.values() if not measure.paired and not measure.of_stops]
         items.append(f"For each estimand: {'; '.join(title[0].lower() + title[1:] for title in titles)}.")
     if scenario.trial:
-        items.append(
-            "For each test: its power, the share of trials that stop at each look, and their duration and size."
-        )
+        stops = " the share of trials that stop at each look," if scenario.trial.looks else ""
+        items.append(f"For each test: its power,{stops} and the trials' duration and size.")
     yield Bullets(items)
     error = "Each figure is given with its Monte Carlo standard error (MCSE)."
     if scenario.time is None:

@@ -14,6 +14,7 @@ from survtui.present.sheet import Field, Role, Sheet, as_table, in_parts
 from survtui.present.sheets import plot_at, usual_axis
 from survtui.report import figures, scenario_figures
 from survtui.report.document import Figure, Heading, Paragraph, Part, Table
+from survtui.results.run import Results
 
 MOST_PANELS, MOST_ROWS = 12, 300
 _MOST_COLUMNS = 6  # of methods, so that a table fits a page
@@ -29,7 +30,7 @@ def sheet_section(sheet: Sheet) -> Iterator[Part]:
     if notes := sheet.notes(groups):
         yield Paragraph(" ".join(notes))
     if sheet.lead.results.done and sheet.lead.stat.is_plotted:
-        yield from _figures(sheet.title, sheet.plotted(sheet.entries[0]))
+        yield from _figures(sheet.title, [each.as_drawn(each.rows) for each in sheet.plotted(sheet.entries[0])])
 
 
 def _tables(sheet: Sheet) -> Iterator[Part]:
@@ -63,6 +64,12 @@ def _about(overview: Overview, drawn: list[Plot]) -> str:
     if solve := overview.results.manifest.solve:
         words += f" Each scenario is at its own solution for {factor_in_sentence(solve.setting)}."
     return words
+
+
+def of_the_first(results: Results, shown: int) -> str:
+    """For a caption, if not every scenario is shown."""
+    total = len(results.scenarios)
+    return f", in the first {shown:,} of {total:,} scenarios" if shown < total else ""
 
 
 def references_in(drawn: list[Plot]) -> str:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from survtui.present.heat import HeatMap
 from survtui.present.plots import Plot
-from survtui.report.figures import COLOURS, DASHES, WIDTH, add_legend, add_references
+from survtui.report.figures import COLOURS, DASHES, WIDTH, add_legend, add_references, wrapped
 
 _MOST_CELLS_ACROSS = 18  # that still have room for their figures
 
@@ -35,7 +35,7 @@ def heat_map(heat: HeatMap) -> Figure:
     most_across = max(1, _MOST_CELLS_ACROSS // len(heat.column_labels))
     down = math.ceil(len(heat.panels) / most_across)
     across = math.ceil(len(heat.panels) / down)
-    height = min(8.5, 0.5 + down * (0.4 + 0.2 * len(heat.row_labels)))
+    height = min(8.5, 1.1 + down * (0.4 + 0.2 * len(heat.row_labels)))
     has_figures = height / down / len(heat.row_labels) > 0.14
     figure = Figure(figsize=(WIDTH, height), layout="constrained")
     axes = list(figure.subplots(down, across, squeeze=False, sharey=True).flat)
@@ -53,7 +53,8 @@ def heat_map(heat: HeatMap) -> Figure:
                 axis.text(column + 0.5, row + 0.5, label, ha="center", va="center", fontsize=6, color=ink)
     for spare in axes[len(heat.panels) :]:
         spare.set_visible(False)
-    figure.colorbar(mesh, ax=axes, label=heat.title, aspect=35)
+    figure.colorbar(mesh, ax=axes, aspect=8 * height, extend="min" if heat.passes_low_end else "neither")
+    figure.suptitle(heat.title, fontsize=8.5)
     figure.supxlabel(heat.column_title, fontsize=8.5)
-    figure.supylabel(heat.row_title, fontsize=8.5)
+    figure.supylabel(wrapped(heat.row_title, int(14 * height)), fontsize=8.5)
     return figure

@@ -25,6 +25,12 @@ def _subject(results: Results) -> str:
     return f"{_measure(results)} of {column.method}" + (f" for {column.term}" if column.term else "")
 
 
+def goal_of_search(results: Results) -> str:
+    solve = results.manifest.solve
+    assert solve
+    return f"{factor_in_sentence(solve.setting)} at which the {_subject(results)} is {solve.target:g}"
+
+
 def search_section(results: Results) -> Iterator[Part]:
     solve = results.manifest.solve
     if not solve:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from survtui import text
-from survtui.engine.preview import scenario_facts
+from survtui.engine.cautions import on_shortfall
+from survtui.engine.preview import ScenarioFacts, scenario_facts
 from survtui.present import design, plots
 from survtui.present.labels import scenario_title
+from survtui.present.notes import SIDES
 from survtui.present.sheet import Entry, factor_fields
 from survtui.report import figures
 from survtui.report.document import Figure, Heading, Paragraph, Part, Table
@@ -22,7 +24,6 @@ _SPENDING = {
     "pocock": "Lan and DeMets' Pocock-like function",
     "hwang_shih_decani": "Hwang, Shih and DeCani's function",
 }
-_SIDES = {"two": "two-sided", "benefit": "one-sided for benefit,", "harm": "one-sided for harm,"}
 
 
 def design_section(study: Study, results: Results) -> Iterator[Part]:
@@ -33,22 +34,23 @@ def design_section(study: Study, results: Results) -> Iterator[Part]:
         return
     yield Heading(3, "Trial design")
     shown = trials[:_MOST_SCENARIOS]
-    yield Paragraph(" ".join(_designs(shown, results)))
+    facts = [scenario_facts(study, scenario.number) for scenario in shown]
+    yield Paragraph(" ".join(_designs(shown, facts, results)))
     factors = factor_fields(results.manifest.factors, [scenario.levels for scenario in shown])
     tables = []
-    for scenario in shown:
-        headings, *looks = design.looks_table(scenario_facts(study, scenario.number).looks, scenario.evaluate.side)
+    for scenario, own in zip(shown, facts):
+        headings, *looks = design.looks_table(own.looks, scenario.evaluate.side)
         entry = Entry(ScenarioGroup(scenario.levels, []))
         levels = {field.title: field.show(entry).value for field in factors}
         tables += [levels | dict(zip(map(str.capitalize, headings), look)) for look in looks]
     columns = list(dict.fromkeys(heading for look in tables for heading in look))
     yield Table("The planned analyses.", [columns, *([look.get(name, "–") for name in columns] for look in tables)])
-    yield Paragraph(design.NOTE + _only_the_first(len(trials)))
+    yield Paragraph(design.note_on(shown) + _only_the_first(len(trials)))
 
 
-def _designs(scenarios: list[Scenario], results: Results) -> Iterator[str]:
+def _designs(scenarios: list[Scenario], facts: list[ScenarioFacts], results: Results) -> Iterator[str]:
     """What all the scenarios share, and then what each has of its own."""
-    sentences = list(map(_in_words, scenarios))
+    sentences = list(map(_in_words, scenarios, facts))
     shared = [sentence for sentence in sentences[0] if all(sentence in own for own in sentences)]
     if shared:
         yield " ".join(shared)
@@ -66,7 +68,7 @@ def _only_the_first(scenarios: int) -> str:
     return f" These are the first {_MOST_SCENARIOS} of {scenarios:,} scenarios."
 
 
-def _in_words(scenario: Scenario) -> list[str]:
+def _in_words(scenario: Scenario, facts: ScenarioFacts) -> list[str]:
     trial, evaluate = scenario.trial, scenario.evaluate
     assert trial
     ends = []
@@ -75,13 +77,18 @@ def _in_words(scenario: Scenario) -> list[str]:
     if trial.date:
         ends.append(f"at time {trial.date:g}")
     final = ends[0] if len(ends) == 1 else f"{' or '.join(ends)}, whichever comes first"
+    shortfall = on_shortfall(scenario, facts)
+    if shortfall:
+        final = f"planned {final}"
     sentences = [f"{scenario.rows:,} people enter {_accrual(trial)}.", f"The final analysis is {final}."]
     if trial.looks:
         sentences.append(f"Interim looks are at {text.joined(trial.interim_events(), 20)} events.")
+    if shortfall:
+        sentences.append(f"But {shortfall}")
     if trial.bounds:
-        sentences.append(f"Tests are {_SIDES[evaluate.side]} against the given bounds.")
+        sentences.append(f"Tests are {SIDES[evaluate.side]} against the given bounds.")
     else:
-        sentences.append(f"Tests are {_SIDES[evaluate.side]} at the level {evaluate.alpha:g}.")
+        sentences.append(f"Tests are {SIDES[evaluate.side]} at the level {evaluate.alpha:g}.")
     if trial.looks and not trial.bounds:
         gamma = "" if trial.gamma is None else f", with parameter {trial.gamma:g}"
         sentences.append(f"That is spent by the share of events, following {_SPENDING[trial.spending]}{gamma}.")
@@ -104,6 +111,6 @@ def _accrual(trial: Trial) -> str:
 def power_curves(results: Results) -> Iterator[Part]:
     trials = [scenario for scenario in results.scenarios if scenario.info.analyses > 1 and scenario.count]
     if curves := list(map(plots.power_by_look, trials[:_MOST_SCENARIOS])):
-        caption = "The power curve: the share of trials that have rejected by each look. Bars are ± 1.96 MCSE."
+        caption = "Power by look: the share of trials that have rejected by each look. Bars are ± 1.96 MCSE."
         caption += references_in(curves) + _only_the_first(len(trials))
         yield Figure(caption, figures.panels(curves, "Cumulative power"))

@@ -1,7 +1,7 @@
 """One scenario, or the average of several."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from survtui.core.columns import CENSORED, Column
 from survtui.evaluate.best import Contest, Ranking
 from survtui.evaluate.means import pooled_mean
 from survtui.results import summary
-from survtui.results.run import Results
 from survtui.results.scenario import ScenarioResults
 from survtui.results.summary import Outcomes, Summary
 
@@ -22,6 +21,7 @@ class ScenarioGroup:
         self.levels, self.scenarios = levels, scenarios
         self._summaries: dict[Column, Summary | None] = {}
         self._rankings: dict[tuple[tuple[Column, ...], float], Ranking | None] = {}
+        self._wrong_way: dict[Column, float] = {}
         self._known_at = -1
 
     @property
@@ -42,7 +42,7 @@ class ScenarioGroup:
 
     def _forget_if_stale(self) -> None:
         if self._known_at != self.count:
-            self._summaries, self._rankings, self._known_at = {}, {}, self.count
+            self._summaries, self._rankings, self._wrong_way, self._known_at = {}, {}, {}, self.count
 
     def cell(self, column: Column) -> Summary | None:
         """None unless every scenario has the column."""
@@ -50,6 +50,13 @@ class ScenarioGroup:
         if column not in self._summaries:
             self._summaries[column] = self._summarise(column)
         return self._summaries[column]
+
+    def wrong_way_share(self, power: Column) -> float:
+        self._forget_if_stale()
+        if power not in self._wrong_way:
+            shares = [summary.wrong_way_share(each, power.method, power.term) for each in self.scenarios]
+            self._wrong_way[power] = sum(shares) / len(shares)
+        return self._wrong_way[power]
 
     def outcomes(self, column: Column) -> list[Outcomes]:
         """Of each scenario. Empty if the cell is not a mean."""
@@ -82,11 +89,11 @@ class ScenarioGroup:
         return self._rankings[rivals, ideal]
 
 
-def grouped(results: Results, averaged: Collection[str]) -> list[ScenarioGroup]:
+def grouped(scenarios: Iterable[ScenarioResults], averaged: Collection[str]) -> list[ScenarioGroup]:
     """One group for each combination of the factors that are not averaged over."""
     groups: dict[tuple[object, ...], list[ScenarioResults]] = {}
-    for scenario in results.scenarios:
-        factors = zip(results.manifest.factors, scenario.info.levels)
+    for scenario in scenarios:
+        factors = zip(scenario.manifest.factors, scenario.info.levels)
         levels = tuple(level for factor, level in factors if factor not in averaged)
         groups.setdefault(levels, []).append(scenario)
-    return [ScenarioGroup(levels, scenarios) for levels, scenarios in groups.items()]
+    return [ScenarioGroup(levels, members) for levels, members in groups.items()]

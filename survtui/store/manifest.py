@@ -30,6 +30,7 @@ class EstimandInfo(NamedTuple):
     meaning: str
     caveats: list[str]
     is_log_ratio: bool
+    is_tested: bool = True  # a population's own value is not, unless the study gives it a null
 
 
 class SolveInfo(NamedTuple):

@@ -316,7 +316,7 @@ METRICS: dict[str, Metric] = {
         handles=Feature.COMPETING | Feature.CLUSTERS | Feature.STRATA | Feature.ENTRY,
     ),
     "risk_error": Metric(
-        "Variance of the predicted minus the true log hazard, cumulated up to the horizon.",
+        "Variance across rows of the predicted minus the true log cumulative hazard at the horizon.",
         "evaluate.accuracy:risk_error",
         "Risk error",
         Output.SURVIVAL,

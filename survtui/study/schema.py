@@ -206,9 +206,9 @@ class Evaluate(Table):
     )
     horizon: float | None = setting(
         None,
-        "The time that timed metrics use. By default the median observed event time.",
+        "The time that timed metrics use. By default the median observed event time, which moves with the censoring.",
         label="Horizon",
-        blank="median event time",
+        blank="median observed event",
         gt=0,
     )
     precision: float | None = setting(

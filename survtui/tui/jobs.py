@@ -6,11 +6,12 @@ from pathlib import Path
 
 from survtui import text
 from survtui.core.estimates import CURVE_MEASURES
-from survtui.engine import inspection, preview, recreate
+from survtui.engine import cautions, inspection, preview, recreate
 from survtui.engine.solvable import check_ends, check_solved_stat
 from survtui.engine.true_curves import true_plots
 from survtui.methods.kaplan_meier import Curve
-from survtui.present.labels import scenario_name
+from survtui.present.factor_words import factor_in_sentence
+from survtui.present.labels import scenario_title
 from survtui.present.plots import survival_plot
 from survtui.present.preview_panel import Previewed
 from survtui.present.study_summary import summary_of
@@ -40,15 +41,22 @@ def preview_scenario(study_text: str, folder: Path, number: int) -> Previewed:
     else:
         sample = preview.draw(preview.source_of(study, number), 1)
         plots = [survival_plot({"": Curve(sample.data)}, with_band=False)]
-    name = scenario_name([factor.column for factor in study.factors], scenario.levels)
-    if study.factors:
-        name = f"Scenario {number:,} (F7 next): {name}"
+    name = f"Scenario {number:,}/{len(study.scenarios):,} (F7)" if study.factors else "Preview"
+    levels = scenario_title([factor.column for factor in study.factors], scenario.levels)
     truths = {
         wanted.estimand.name: _truth(scenario, wanted, facts.true_values[wanted.estimand.name])
         for wanted in scenario.estimands
     }
     accrual = scenario.trial.accrual if scenario.trial else 0
-    return Previewed(name, summary_of(study, scenario), plots, accrual, facts.looks, truths, _figures(study, facts))
+    warnings, words = _warnings(study, scenario, facts), summary_of(study, scenario)
+    return Previewed(name, levels, warnings, words, plots, accrual, facts.looks, truths, _figures(study, facts))
+
+
+def _warnings(study: Study, scenario: Scenario, facts: preview.ScenarioFacts) -> list[str]:
+    warnings = [cautions.on_shortfall(scenario, facts), cautions.on_horizons(study, scenario)]
+    if study.solve:
+        warnings.insert(0, f"Figures here use a stand-in for {factor_in_sentence(study.solve.setting)}.")
+    return list(filter(None, warnings))
 
 
 def _truth(scenario: Scenario, wanted: WantedTruth, value: float) -> tuple[str, str]:

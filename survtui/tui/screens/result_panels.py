@@ -14,7 +14,7 @@ from survtui.store.manifest import Manifest
 
 ROOMY_PLOT = 48  # columns
 OF_ALL_SCENARIOS = ("Heat map", "Loops")
-_MOST_SEARCHES, _MOST_SOLUTIONS, _MOST_DRAWN = 4, 200, 400
+_MOST_SEARCHES, _MOST_SOLUTIONS, _MOST_DRAWN, _MOST_TERMS = 4, 200, 400, 40
 
 
 class Sight(NamedTuple):
@@ -124,12 +124,13 @@ def _solutions(sight: Sight) -> list[list[str]]:
 
 
 def _selected(sight: Sight) -> list[list[str]]:
-    rows = [
-        [method, term, f"{share.est:6.1%}", drawing.bar(share.est, 24)]
-        for method, terms in most_selected(sight.entry.group.scenarios[0], 40).items()
-        for term, share in terms
-    ]
-    return [["method", "covariate", "selected", ""], *rows]
+    rows = [["method", "covariate", "selected", ""]]
+    for method, terms in most_selected(sight.entry.group.scenarios[0]).items():
+        for term, share in list(terms.items())[:_MOST_TERMS]:
+            rows.append([method, term, f"{share.est:6.1%}", drawing.bar(share.est, 24)])
+        if len(terms) > _MOST_TERMS:
+            rows.append([method, f"and {len(terms) - _MOST_TERMS:,} more", "", ""])
+    return rows
 
 
 CHARTS: dict[str, Callable[[Sight], Drawn]] = {

@@ -10,7 +10,7 @@ from survtui.errors import InputError
 from survtui.present.factor_words import factor_title, short_names
 from survtui.present.filters import example_filter, in_order, row_filter
 from survtui.present.glance import GlanceSheet
-from survtui.present.sheet import Entry, Field, Role
+from survtui.present.sheet import Entry, Field, Role, Sheet
 from survtui.tui.dialogs import Pick, Prompt
 from survtui.tui.flow import flow
 from survtui.tui.screens.result_panels import CHARTS, OF_ALL_SCENARIOS, TABLES, Sight, panels_of
@@ -57,6 +57,8 @@ class ResultsPage(RunTablePage):
 
     def _reset(self) -> None:
         self._averaged: list[str] = []
+        self._average: Sheet | None = None
+        self._average_is_of: object = None
         self._filter, self._sort, self._falling, self._axis = "", _UNSORTED, False, ""
 
     def update_view(self) -> None:
@@ -70,19 +72,29 @@ class ResultsPage(RunTablePage):
             self._reset()
             self._tabs.names = panels_of(run.results.manifest)
             self._tabs.current = self._tabs.names[0]
-        sheet = self.choose_sheet(run, self._averaged)
+        sheet = self.sheet = self.whole_sheet(run)
         fields = sheet.fields()
-        entries = self._sorted(self._filtered(sheet.entries, fields), fields)
+        entries = self._filtered(sheet.entries, fields)
+        if self._averaged and entries:
+            self.sheet = self._average_of(sheet, entries)
+            fields, entries = self.sheet.fields(), self.sheet.entries
+        entries = self._sorted(entries, fields)
         self._title.say(self.caption(*self._choices(), *["unfinished"] * run.results.is_unfinished))
         self.grid.hint = "No row passes the filter. Press / to change it."
         self.show_rows(fields, entries)
         self.on_grid_moved()
 
+    def _average_of(self, sheet: Sheet, entries: list[Entry]) -> Sheet:
+        wanted = sheet, self._averaged, entries
+        if not self._average or wanted != self._average_is_of:
+            self._average, self._average_is_of = sheet.averaged(self._averaged, entries), wanted
+        return self._average
+
     def _choices(self) -> Iterator[str]:
-        if self._averaged:
-            yield f"averaged over {text.listing(short_names(self._averaged))}"
         if self._filter:
             yield f"where {self._filter}"
+        if self._averaged:
+            yield f"{'then ' * bool(self._filter)}averaged over {text.listing(short_names(self._averaged))}"
         if self._sort != _UNSORTED:
             yield f"by {self._sort} {'↓' if self._falling else '↑'}"
 
@@ -120,13 +132,13 @@ class ResultsPage(RunTablePage):
         """Between the table, the remarks and the panel, whose share is 2fr."""
         share, lines = "1fr", 4
         if panel in OF_ALL_SCENARIOS:
-            share, lines = "0.6fr", 2
+            share, lines = "0.6fr", 3
         elif panel not in CHARTS and panel not in TABLES:
             lines = 8
         elif isinstance(self.sheet, GlanceSheet):
             share = "2fr"
         self.grid.styles.height = share
-        self.show_remarks(8 if self.is_tall else lines)
+        self.show_remarks(8 if self.is_tall else lines, verdict_alone=panel in OF_ALL_SCENARIOS and not self.is_tall)
 
     def show_tab(self, name: str) -> None:
         self._tabs.current = name
@@ -166,7 +178,8 @@ class ResultsPage(RunTablePage):
 
     @flow
     async def action_filter(self) -> None:
-        sheet, fields = self.choose_sheet(self.run, self._averaged), self.grid.fields
+        sheet = self.whole_sheet(self.run)
+        fields = sheet.fields()
 
         def checked(typed: str) -> str:
             row_filter(typed, fields)

@@ -109,7 +109,7 @@ class RunPage(RunTablePage):
             return
         self.show_subject(run.name)
         self._problem.say(" ".join([run.status.error, *(run.status.notices or run.results.notices())]).strip())
-        sheet = self.choose_sheet(run)
+        sheet = self.sheet = self.whole_sheet(run)
         self._title.say(self.caption())
         self.show_rows([field for field in sheet.fields() if field.role is not Role.PUBLISHED], sheet.entries)
         self.on_grid_moved()

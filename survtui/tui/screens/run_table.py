@@ -1,7 +1,6 @@
 """What the Run and Results screens share: the table of results, and what can be done with a run."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,9 @@ from survtui import text
 from survtui.errors import InputError
 from survtui.present import legend, solutions
 from survtui.present.decimals import BEST_MARK, FAILED_MARK, OFF_MARK
+from survtui.present.factor_words import short_names
 from survtui.present.glance import GlanceSheet
+from survtui.present.labels import level_text
 from survtui.present.overview import Overview
 from survtui.present.sheet import Entry, Field, Sheet, StatSheet, as_table, groups_of
 from survtui.report import places
@@ -53,7 +54,8 @@ class RunTablePage(Page):
     sheet: Sheet | None = None
     rows: list[ScenarioGroup] = []  # the scenarios in the table, in its order
     _shown: Sheet | None = None
-    _sheet_is_of: object = None
+    _whole: Sheet | None = None
+    _whole_is_of: object = None
 
     @property
     def run(self) -> "Watch":
@@ -78,16 +80,16 @@ class RunTablePage(Page):
         if self.sheet:
             self.update_view()
 
-    def choose_sheet(self, run: "Watch", averaged: Sequence[str] = ()) -> Sheet:
-        wanted = run.results, run.glance or run.stat, list(averaged)
-        if self.sheet and wanted == self._sheet_is_of:
-            return self.sheet
-        self._sheet_is_of = wanted
-        if run.glance:
-            self.sheet = GlanceSheet(run.results, run.glance, averaged)
-        else:
-            self.sheet = StatSheet(Overview(run.results, run.stat, averaged))
-        return self.sheet
+    def whole_sheet(self, run: "Watch") -> Sheet:
+        """Of every scenario. It is kept, with the figures that it has worked out, until another is wanted."""
+        wanted = run.results, run.glance or run.stat
+        if not self._whole or wanted != self._whole_is_of:
+            self._whole_is_of = wanted
+            if run.glance:
+                self._whole = GlanceSheet(run.results, run.glance)
+            else:
+                self._whole = StatSheet(Overview(run.results, run.stat))
+        return self._whole
 
     def show_rows(self, fields: list[Field], entries: list[Entry]) -> None:
         """Another table of the same scenarios keeps the cursor on its scenario."""
@@ -112,6 +114,9 @@ class RunTablePage(Page):
         verdict = sheet.verdict([entry.group], entry)
         if sheet.lead.results.manifest.solve and len(entry.group.scenarios) == 1:
             verdict = f"{solutions.in_words(entry.group.scenarios[0])} {verdict}".strip()
+        if verdict and sheet.lead.factors:
+            levels = zip(short_names(sheet.lead.factors), map(level_text, entry.group.levels))
+            verdict = f"At {', '.join(map('='.join, levels))} · {verdict}"
         is_mixed = any(overview.mixes_horizons(*self.rows) for overview in sheet.plotted(entry))
         return verdict, " ".join(sheet.notes(self.rows if is_mixed else [entry.group], entry))
 
@@ -129,9 +134,10 @@ class RunTablePage(Page):
         key.rstrip()
         return key
 
-    def show_remarks(self, most_lines: int) -> None:
+    def show_remarks(self, most_lines: int, verdict_alone: bool = False) -> None:
         verdict, notes = map(text.printable, self._verdict_and_notes())
-        self.remarks.say([Text(verdict), Text(notes, self.grid.look("muted")), self._key()], most_lines)
+        paragraphs = [Text(verdict), Text(notes, self.grid.look("muted")), self._key()]
+        self.remarks.say(paragraphs[:1] if verdict and verdict_alone else paragraphs, most_lines)
 
     def caption(self, *notes: str) -> str:
         assert self.sheet

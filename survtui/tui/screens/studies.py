@@ -8,9 +8,10 @@ from itertools import groupby
 from pathlib import Path
 
 from textual.binding import Binding
+from textual.containers import Container
 from textual.widget import Widget
 
-from survtui.errors import InputError
+from survtui.errors import InputError, SurvtuiError
 from survtui.store import registry
 from survtui.store.folder import FINISHED, INTERRUPTED, RUNNING, STOPPED, RunFolder
 from survtui.study import presets
@@ -24,6 +25,7 @@ from survtui.tui.widgets.grid import Grid
 from survtui.tui.widgets.tabs import Plain
 
 _STATE_SIGNS = {RUNNING: "▶", FINISHED: "✓", STOPPED: "■", INTERRUPTED: "✗"}
+_WIDE = 140  # columns, from which a study's settings stand beside the list
 
 
 def _require_readable(path: Path) -> None:
@@ -35,8 +37,18 @@ def _require_readable(path: Path) -> None:
         Editing.of_file(path)
 
 
+def _tables_of(path: Path) -> str:
+    """A study file, without its title and description."""
+    try:
+        _, bracket, rest = presets.read_text(path).partition("\n[")
+    except (SurvtuiError, OSError):
+        return ""
+    return f"{bracket}{rest}".strip()
+
+
 class StudiesPage(Page):
     NAME = "Studies"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide")]
     HELP = (
         "n starts a study from your question. Enter runs the study under the cursor, or opens the run. "
         "A run goes on when the terminal closes, and is listed here when you come back. Tab moves between the lists."
@@ -58,7 +70,7 @@ class StudiesPage(Page):
         self._runs: list[registry.ListedRun] = []
         self._preset_grid, self._about = Grid("presets", snug=True), Plain(id="about")
         self._run_grid = Grid("runs", hint="No runs yet. Press Enter to run the study above, and watch it settle.")
-        yield from (self._preset_grid, self._about, self._run_grid)
+        yield from (Container(self._preset_grid, self._about, id="shelf"), self._run_grid)
 
     def on_mount(self) -> None:
         self.call_next(self._go_to_live_run)
@@ -122,9 +134,18 @@ class StudiesPage(Page):
     def on_grid_moved(self) -> None:
         run = self._run
         about = " ".join(self._preset.description.replace("`", "").split()) or str(self._preset.path)
-        self._about.say(f"A run of {run.study}, in {run.folder.path}\n{run.status.error}" if run else about)
+        path = self._preset.path
+        if run:
+            about, path = f"A run of {run.study}, in {run.folder.path}\n{run.status.error}", run.folder.study_file
+        if self.app.size.width >= _WIDE:
+            about = f"{about.strip()}\n\n{_tables_of(path)}"
+        self._about.say(about)
         if not run and self._preset.built_in:
             self.call_after_refresh(self.app.warm_up, presets.read_text(self._preset.path))
+
+    def on_resize(self) -> None:
+        if self._presets:
+            self.on_grid_moved()
 
     def on_descendant_focus(self) -> None:
         if self._presets:

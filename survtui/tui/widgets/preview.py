@@ -40,7 +40,7 @@ class Preview(Chart):
         if not self._shown:
             return [title, *Text(text.printable(self._message), muted).wrap(self.app.console, max(1, width))]
         shown = replace(self._shown, figures=[*self._shown.figures, ("Run time", self._run_time)])
-        styles = Styles(self.colours, str(muted), "bold")
+        styles = Styles(self.colours, str(muted), "bold", str(self.look("bad")))
         pages = pages_of(shown, _FIRST_TOPICS[self._section], width, height - 1, styles)
         page = self._page % len(pages)
         if len(pages) > 1:
@@ -85,7 +85,7 @@ class Preview(Chart):
         else:
             self._say("Preview", "Working out the truth…")
         self._shown = await self.app.helper.call(jobs.preview_scenario, study_text, folder, number)
-        self._title = self._shown.name or "Preview"
+        self._title = self._shown.name
         self._show_time("…")
         seconds = await self.app.helper.call(jobs.expected_seconds, study_text, folder, self.app.worker_count)
         self._show_time(f"about {text.duration(seconds)}")

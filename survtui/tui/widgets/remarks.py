@@ -9,7 +9,7 @@ _MORE = "… i explains"
 
 
 class Remarks(Lines):
-    """Each paragraph gets a line, and the earlier ones get what is left, up to half of all. A cut is marked."""
+    """Each paragraph gets a line. Earlier ones get what is left, up to half of all unless alone. A cut is marked."""
 
     SCOPED_CSS = False
     DEFAULT_CSS = "Remarks { height: auto; padding: 0 2; } .-tall Remarks { margin-top: 1; }"
@@ -35,9 +35,10 @@ class Remarks(Lines):
     def make_lines(self, width: int, height: int) -> list[Text]:
         width = max(width, 2 * len(_MORE))
         spare, lines = self._most_lines - len(self._paragraphs), []
+        longest = (self._most_lines + 1) // 2 if len(self._paragraphs) > 1 else self._most_lines
         for paragraph in self._paragraphs:
             wrapped = list(paragraph.wrap(self.app.console, width))
-            kept = wrapped[: min(1 + spare, (self._most_lines + 1) // 2)]
+            kept = wrapped[: min(1 + spare, longest)]
             spare -= len(kept) - 1
             if len(kept) < len(wrapped):
                 kept[-1].truncate(width - len(_MORE))
