@@ -119,6 +119,7 @@ def test_events_that_are_out_of_reach_are_warned_of():
     hazard = np.log(2) / 2 * np.array([1, 0.7])
     assert int(expected[1]) == pytest.approx(600 * np.mean(hazard / (1 + hazard)), abs=3)
     assert not previewed(topics.TRIAL, {}).warnings
+    assert "censors whoever is still" in list(simulated_data(started(topics.TRIAL, {}).scenarios, ""))[1].items[2]
     prose = prose_of(survtui.run(started(topics.TRIAL, {**SHORT, "replicates": 2}), workers=1))
     assert "is planned at 330 events" in prose and f"But {warning}" in prose
     assert "To find the power and the duration of a trial that is analysed by logrank." in prose

@@ -19,8 +19,8 @@ def where_in_words(chosen: list[Levels], scenarios: list[Levels], factors: list[
     while left and len(clauses) < _MOST_REGIONS:
         grown = [_grown(seed, first, levels, others) for seed in (left[0], left[-1]) for first in range(len(factors))]
         region = max(grown, key=lambda each: sum(_holds(each, scenario) for scenario in left))
-        left = [scenario for scenario in left if not _holds(region, scenario)]
-        clauses.append(_in_words(region, levels, factors))
+        clauses.append(_in_words(region, [each for each in left if _holds(region, each)], levels, factors))
+        left = [each for each in left if not _holds(region, each)]
     if left:
         clauses.append(f"in {len(left):,} more")
     if len(clauses) > 1:
@@ -41,10 +41,11 @@ def _grown(seed: Levels, first: int, levels: list[list[object]], others: set[Lev
     return region
 
 
-def _in_words(region: Region, levels: list[list[object]], factors: list[str]) -> str:
+def _in_words(region: Region, new: list[Levels], levels: list[list[object]], factors: list[str]) -> str:
+    """With only the levels of its `new` scenarios, which no earlier clause has named."""
     conditions = []
-    for factor, allowed, own in zip(factors, region, levels):
+    for factor, allowed, needed, own in zip(factors, region, zip(*new), levels):
         if len(allowed) < len(own):
-            values = [level_text(level) for level in own if level in allowed]
+            values = [level_text(level) for level in own if level in needed]
             conditions.append(f"{factor_in_sentence(factor)} is {text.joined(values, word='or')}")
     return f"where {text.joined(conditions)}"

@@ -6,6 +6,7 @@ from survtui import text
 from survtui.present.factor_words import factor_in_sentence
 from survtui.present.labels import level_text
 from survtui.present.method_words import method_in_words
+from survtui.present.notes import SIDES
 from survtui.study import laws
 from survtui.study.catalog import METRICS
 from survtui.study.estimand_words import meaning_of
@@ -21,7 +22,6 @@ _EFFECTS = {
     "aft": "log acceleration of time",
     "subdistribution": "log subdistribution hazard ratio",
 }
-_SIDES = {"two": "two-sided", "benefit": "one-sided for benefit", "harm": "one-sided for harm"}
 
 
 def summary_of(study: Study, scenario: Scenario) -> list[str]:
@@ -151,7 +151,7 @@ def _analysis(scenario: Scenario, solve: Solve | None) -> Iterator[str]:
         yield f"{'The estimand is' if len(meanings) == 1 else 'The estimands are'} {_joined(meanings)}."
     if any(method.targets for method in scenario.methods):
         level = "with the given bounds" if trial and trial.bounds else f"at {_share(evaluate.alpha)}"
-        yield f"Tests are {_SIDES[evaluate.side]}, {level}."
+        yield f"Tests are {SIDES[evaluate.side]} {level}."
     if evaluate.metrics:
         yield f"Scores: {_joined(METRICS[name].title for name in evaluate.metrics)}."
 

@@ -65,13 +65,14 @@ def verdict(ranking: Ranking | None, pairs: Sequence[Pair] = ()) -> str:
 
 
 def tally(rankings: list[Ranking], pairs: dict[Levels, list[Pair]], factors: list[str]) -> str:
-    """`rankings` are of the scenarios that can have a best method, and `pairs` are by each scenario's levels."""
+    """A line for each pair, and one on the best. `rankings` are of the scenarios that can have a best method."""
     relations: dict[tuple[str, str], dict[Levels, str]] = {}
     for levels, own in pairs.items():
         for pair in own:
             if pair.ranking.has_enough_replicates:
                 relations.setdefault((pair.method, pair.versus), {})[levels] = pair.relation
-    sentences = [each for names, found in relations.items() for each in _on_pair(*names, found, list(pairs), factors)]
+    lines = [" ".join(_on_pair(*names, found, list(pairs), factors)) for names, found in relations.items()]
+    sentences = []
     judged = [ranking for ranking in rankings if ranking.has_enough_replicates]
     if wins := Counter(ranking.first for ranking in judged if ranking.is_clear).most_common():
         winners = text.joined([f"{method} in {count:,}" for method, count in wins])
@@ -82,7 +83,7 @@ def tally(rankings: list[Ranking], pairs: dict[Levels, list[Pair]], factors: lis
     if short := max(len(rankings) - len(judged), short_of_pairs):
         where = text.count(short, "scenario")
         sentences.append(f"Too few replicates to compare the methods in {where}: it takes {FEWEST_TO_JUDGE}.")
-    return " ".join(sentences)
+    return "\n".join([*lines, " ".join(sentences)]).strip()
 
 
 def _on_pair(

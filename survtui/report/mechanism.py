@@ -123,6 +123,8 @@ def simulated_data(scenarios: Sequence[Scenario], source: str) -> Iterator[Part]
     items += map(_covariate, blocks.values())
     items += _events(scenarios)
     items.append(_in_turn(list(map(_censoring, _by_law(scenario.censoring for scenario in scenarios)))))
+    if any(scenario.trial for scenario in scenarios):
+        items[-1] += " Each analysis of the trial censors whoever is still followed."
     if entries := either(scenario.entry_text for scenario in scenarios if scenario.entry):
         items.append(f"Entry is delayed to a time given by {entries}. Whoever leaves before it is not in the data.")
     names = dict.fromkeys(name for scenario in scenarios for name in scenario.parameters)

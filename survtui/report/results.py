@@ -24,8 +24,7 @@ _MOST_HEAT_ROWS, _MOST_HEAT_COLUMNS = 40, 20
 def sheet_section(sheet: Sheet) -> Iterator[Part]:
     groups = sheet.lead.rows[:MOST_ROWS]
     yield Heading(3, sheet.title)
-    if verdict := sheet.verdict(groups):
-        yield Paragraph(verdict)
+    yield from map(Paragraph, sheet.verdict(groups).splitlines())
     yield from _tables(sheet)
     if notes := sheet.notes(groups):
         yield Paragraph(" ".join(notes))

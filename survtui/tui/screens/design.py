@@ -111,7 +111,7 @@ class DesignPage(Page):
             self._file.show(draft.text, section)
             wanted = [row for row in self._form.rows if row.field.key == focus]
             if stops := wanted or self._form.stops:
-                self._form.go_to(stops[0])
+                await self._form.go_to(stops[0])
                 self._show_help()
 
     def _check(self) -> None:
@@ -237,7 +237,7 @@ class DesignPage(Page):
     async def on_input_submitted(self, event: Input.Submitted) -> None:
         if fold := self._form.fold_of(event.input):
             rows = fold.folded
-            self._form.go_to(rows[0])
+            await self._form.go_to(rows[0])
             self._form.unfold(rows)
         elif (row := self._form.row_of(event.input)) and row.field.choices:
             self._choose(row)
@@ -255,9 +255,9 @@ class DesignPage(Page):
         await self._commit(self._form.row_of(self.focused))
         here, stops = self._here(), self._form.stops
         if here in stops:
-            self._form.go_to(stops[(stops.index(here) + steps) % len(stops)])
+            await self._form.go_to(stops[(stops.index(here) + steps) % len(stops)])
         elif stops:
-            self._form.go_to(stops[0])
+            await self._form.go_to(stops[0])
 
     def _here(self) -> Stop | None:
         return self._form.row_of(self.focused) or self._form.fold_of(self.focused) or self._form.resting
@@ -295,7 +295,7 @@ class DesignPage(Page):
         if self._problem:
             await self._show_section(self._problem_section())
             if row := self._problem_row():
-                self._form.go_to(row)
+                await self._form.go_to(row)
 
     def action_turn_preview(self) -> None:
         self._preview.turn_page()

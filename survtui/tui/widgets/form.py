@@ -3,6 +3,7 @@
 from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widget import AwaitMount
 
 from survtui.editing.draft import Draft
 from survtui.editing.form_fields import FormField, PropensityField
@@ -107,6 +108,8 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._folds: list[FoldRow] = []
         self._titles: dict[FoldRow, Plain] = {}
         self._draft = Draft("")
+        self._wanted: Stop | None = None  # it gets the focus as soon as it is mounted
+        self._arriving: list[AwaitMount] = []
 
     @property
     def stops(self) -> list[Stop]:
@@ -120,7 +123,7 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
             if group.title:
                 titles[fold] = Plain(group.title, classes="group")
                 parts.append(titles[fold])
-            parts += [*fold.rows, fold]
+            parts.append(fold)
             folds.append(fold)
         with self.app.batch_update():
             self.rows, self._folds, self.resting = [], [], None
@@ -129,6 +132,7 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
             self.rows = [row for fold in folds for row in fold.rows]
             self._folds, self._titles, self._draft = folds, titles, draft
             self.show_what_applies()
+            await self._all_arrived()
 
     def on_resize(self) -> None:
         self.show_what_applies()
@@ -140,10 +144,11 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
             for row in fold.rows:
                 place = place_of(row.field, outline)
                 is_asked_for = place == "folded" and row.field.key in self.unfolded
-                is_in_use = row.is_at_fault or row is self.resting or row.input is self.screen.focused
+                is_in_use = row.is_at_fault or row in (self.resting, self._wanted) or row.input is self.screen.focused
                 row.display = place == "shown" or is_asked_for or is_in_use
                 if place == "folded" and not row.display:
                     folded.append(row)
+            self._mount_those_shown(fold)
             fold.hold(folded, width)
             if fold in self._titles:
                 self._titles[fold].display = fold.display or any(row.display for row in fold.rows)
@@ -153,12 +158,28 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
                 if row.display:
                     row.fit(label_width, width)
 
+    def _mount_those_shown(self, fold: FoldRow) -> None:
+        """Most rows are never shown, and mounting is most of what a form costs."""
+        following: Stop = fold
+        for row in reversed(fold.rows):
+            if row.display and row.parent is None:
+                self._arriving.append(self.mount(row, before=following))
+            if row.parent is not None:
+                following = row
+
+    async def _all_arrived(self) -> None:
+        while self._arriving:
+            await self._arriving.pop()
+
     def unfold(self, rows: list[FieldRow]) -> None:
         self.unfolded.update(row.field.key for row in rows)
         self.show_what_applies()
 
-    def go_to(self, stop: Stop) -> None:
-        stop.display = True
+    async def go_to(self, stop: Stop) -> None:
+        self._wanted = stop
+        self.show_what_applies()
+        await self._all_arrived()
+        self._wanted = None
         self.screen.set_focus(stop.input, scroll_visible=False)
         self.show_what_applies()
         self.call_after_refresh(self._bring_into_view, stop)  # a row that was hidden has no place before that
