@@ -180,3 +180,15 @@ async def test_an_average_is_of_the_scenarios_that_pass_the_filter(opened):
         entries = pilot.app.screen.grid.entries
         assert [[each.info.levels[0] for each in entry.group.scenarios] for entry in entries] == [[150], [150]]
         assert "At meanlog=0 · " in screen_text(pilot.app)
+
+
+async def test_folded_fields_are_mounted_in_order_when_they_are_asked_for():
+    async with SurvtuiApp(identify("trial-size")).run_test(size=(80, 24)) as pilot:
+        await until(pilot, "Random seed")
+        await burst(pilot, *["pagedown"] * 6)
+        form = pilot.app.screen._form
+        assert any(row.parent is None for row in form.rows)
+        await burst(pilot, "up", "enter", "down", "down", "7")
+        await until(pilot, lambda: "modest = 7" in pilot.app.editing.draft.text)
+        mounted = [row for row in form.children if row in form.rows]
+        assert mounted == [row for row in form.rows if row.parent]
