@@ -110,7 +110,7 @@ async def test_from_a_cohort_to_a_report():
         await answer(pilot, "w", "Write the report", "report.html")
         await until(pilot, Path("report.html").exists)
         await keys(pilot, "5", "s")
-        await until(pilot, "F9 1/3")
+        await until(pilot, "F9 1/4")
 
 
 async def test_settings_on_the_data_screen_reach_the_fits():
