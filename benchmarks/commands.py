@@ -22,7 +22,7 @@ def fastest(*command, runs=3):
 
 def refusal():
     """Seconds to refuse a study of nearly 1 MB that has too many methods, with two settings changed."""
-    methods = "".join(f'm{number} = {{ model = "cox" }}\n' for number in range(38_000))
+    methods = "".join(f'm{number} = {{ model = "cox" }}\n' for number in range(35_000))
     Path("long.toml").write_text(read_text(find_study("clusters")).replace("[methods]\n", f"[methods]\n{methods}"))
     started = time.perf_counter()
     done = subprocess.run([*SURVTUI, "run", "long.toml", "--set", "data.n=50", "--seed", "2"], capture_output=True)

@@ -13,7 +13,8 @@ from survtui.engine.replicate import Replicator
 from survtui.simulate.truths import calibrate_with_truths
 from survtui.study.presets import list_presets
 
-R_STUDIES = f"source('{PEERS / 'presets.R'}'); source('{PEERS / 'studies.R'}')"
+R_STUDIES = f"""source('{PEERS / "presets.R"}')
+studies <- source('{PEERS / "studies.R"}', local = new.env())$value"""
 IN_R = {
     "morris-2019": "morris()",
     "quick-start": "quick()",

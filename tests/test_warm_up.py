@@ -28,13 +28,12 @@ async def test_a_good_study_is_marked_and_a_faulty_one_is_not(markers):
 async def test_only_what_is_new_and_still_in_view_is_compiled(monkeypatch):
     rehearsed = []
 
-    async def rehearse(text, *arguments):
-        rehearsed.append(text)
+    async def rehearse(texts, *arguments):
+        rehearsed.extend(texts)
         return True
 
     monkeypatch.setattr(warm_up, "_rehearse", rehearse)
     first, passed_over, last = map(text_of, ["quick-start", "lasso", "clusters"])
     await asyncio.gather(*map(warm_up.WarmUp().compile, [first, passed_over, last]))
-    for text in (first, text_of("real-data"), "methods = 3", "not toml"):
-        await warm_up.WarmUp().compile(text)
-    assert rehearsed == [first, first, last, last]
+    await warm_up.WarmUp().compile(first, text_of("real-data"), "methods = 3", "not toml", passed_over)
+    assert rehearsed == [first, first, last, last, passed_over, passed_over]

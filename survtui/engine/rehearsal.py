@@ -1,8 +1,9 @@
 """The program that compiles a study's kernels ahead of its run, by computing one replicate of it.
 
-It reads the study from standard input. With an argument it takes the methods in reverse, so that two share the work.
+It reads a JSON list of studies. With an argument it takes the methods in reverse, so that two share the work.
 """
 
+import json
 import os
 import sys
 
@@ -32,4 +33,5 @@ if __name__ == "__main__":
     exit_with_parent(os.getppid())
     os.nice(10)
     collect_garbage_seldom()
-    os._exit(0 if rehearse(sys.stdin.buffer.read().decode(), backwards=len(sys.argv) > 1) else 1)
+    rehearsed = [rehearse(text, backwards=len(sys.argv) > 1) for text in json.load(sys.stdin)]
+    os._exit(0 if all(rehearsed) else 1)

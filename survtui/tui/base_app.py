@@ -65,10 +65,10 @@ class BaseApp(App[None]):
         """Tell the present screen that the helper process has started or finished compiling."""
         raise NotImplementedError
 
-    def warm_up(self, study_text: str) -> None:
-        """Get ready to run this study, which the user may be about to ask for."""
+    def warm_up(self, *study_texts: str) -> None:
+        """Get ready to run these studies, one of which the user may be about to ask for."""
         if not self.is_headless and not self._scheduler and not self.following:
-            self.run_worker(self._warm_up.compile(study_text), group="warm-up")
+            self.run_worker(self._warm_up.compile(*study_texts), group="warm-up")
 
     def tell(self, message: str, failed: bool = False) -> None:
         """Show a passing message, in place of any earlier one."""
@@ -157,6 +157,7 @@ class BaseApp(App[None]):
 
             return self._launch(prepare_run(make_study()))
 
+        self._warm_up.start_no_more()
         started = await asyncio.to_thread(prepare)
         await self.attach(started.folder, started)
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
+import json
 import tomllib
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -23,38 +25,56 @@ def _marker_of(text: str) -> Path | None:
     return folder / f"{hashlib.sha256(repr(needs).encode()).hexdigest()[:16]}.ready"
 
 
-async def _rehearse(text: str, *arguments: str) -> bool:
+def _markers_of(texts: Sequence[str]) -> dict[Path, str]:
+    """With their studies, for those that are yet to be compiled."""
+    found = {}
+    for text in texts:
+        with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):  # a run will say what is wrong
+            marker = _marker_of(text)
+            if marker and not marker.exists():
+                found[marker] = text
+    return found
+
+
+async def _rehearse(texts: list[str], *arguments: str) -> bool:
     command, environment = python_command("survtui.engine.rehearsal")
     process = await asyncio.create_subprocess_exec(
         *command, *arguments, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env=environment
     )
-    await process.communicate(text.encode())
+    await process.communicate(json.dumps(texts).encode())
     return process.returncode == 0
 
 
 class WarmUp:
-    """One study at a time. Of those that are looked at meanwhile, only the last comes next."""
+    """One wish at a time. Of those that come meanwhile, only the last is kept."""
 
     def __init__(self) -> None:
-        self._next: str | None = None
+        self._next: Sequence[str] = ()
         self._is_at_work = False
         self._tried: set[Path] = set()
 
-    async def compile(self, text: str) -> None:
-        self._next = text
+    async def compile(self, *texts: str) -> None:
+        """The likeliest study comes first."""
+        self._next = texts
         if self._is_at_work:
             return
         self._is_at_work = True
-        while self._next is not None:
-            text, self._next = self._next, None
-            with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError, OSError):  # the run will say
-                await self._compile(text)
+        while self._next:
+            wanted, self._next = self._next, ()
+            with suppress(OSError):
+                await self._compile(wanted)
         self._is_at_work = False
 
-    async def _compile(self, text: str) -> None:
-        marker = await asyncio.to_thread(_marker_of, text)
-        if not marker or marker in self._tried or marker.exists():
+    def start_no_more(self) -> None:
+        self._next = ()
+
+    async def _compile(self, texts: Sequence[str]) -> None:
+        markers = await asyncio.to_thread(_markers_of, texts)
+        untried = {marker: text for marker, text in markers.items() if marker not in self._tried}
+        if not untried:
             return
-        self._tried.add(marker)
-        if all(await asyncio.gather(_rehearse(text), _rehearse(text, "backwards"))):
-            marker.touch()
+        self._tried.update(untried)
+        studies = list(untried.values())
+        if all(await asyncio.gather(_rehearse(studies), _rehearse(studies, "backwards"))):
+            for marker in untried:
+                marker.touch()

@@ -141,7 +141,12 @@ class StudiesPage(Page):
             about = f"{about.strip()}\n\n{_tables_of(path)}"
         self._about.say(about)
         if not run and self._preset.built_in:
-            self.call_after_refresh(self.app.warm_up, presets.read_text(self._preset.path))
+            self.call_after_refresh(self._warm_up)
+
+    def _warm_up(self) -> None:
+        """The preset under the cursor, and then the next."""
+        ahead = [each for row, each in self._presets.items() if row >= self._preset_grid.cursor and each.built_in]
+        self.app.warm_up(*(presets.read_text(preset.path) for preset in ahead[:2]))
 
     def on_resize(self) -> None:
         if self._presets:
