@@ -26,7 +26,7 @@ def refusal():
     Path("long.toml").write_text(read_text(find_study("clusters")).replace("[methods]\n", f"[methods]\n{methods}"))
     started = time.perf_counter()
     done = subprocess.run([*SURVTUI, "run", "long.toml", "--set", "data.n=50", "--seed", "2"], capture_output=True)
-    assert b"methods" in done.stderr and b"limit" in done.stderr, done.stderr
+    assert b"100 methods" in done.stderr, done.stderr
     return time.perf_counter() - started
 
 
