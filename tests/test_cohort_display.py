@@ -71,5 +71,5 @@ def test_a_competing_cause_is_a_group_of_the_time_section():
 def test_the_report_describes_the_mechanism():
     changes = {**PLAIN, **SUBDISTRIBUTION, **EXPOSURE, **CENTRES, "data.entry": "start / 9"}
     words = str(list(simulated_data(study(changes).scenarios, "")))
-    for part in ("0.4 ever has", "competing cause other", "given by start / 9", "level of centre", "changes with"):
+    for part in ("a share of 0.4", "competing cause other", "given by start / 9", "level of centre", "changes with"):
         assert part in words

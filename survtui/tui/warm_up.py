@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import sys
 import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,7 +22,8 @@ def _marker_of(text: str) -> Path | None:
     folder = kernel_folder()
     if not folder or "file" in tables.get("data", {}) or any("." in model for model, _ in models):
         return None
-    needs = (models, tables.get("evaluate", {}).get("metrics"), sorted(tables))
+    install = sys.executable  # Numba keeps each one's kernels apart
+    needs = (install, models, tables.get("evaluate", {}).get("metrics"), sorted(tables))
     return folder / f"{hashlib.sha256(repr(needs).encode()).hexdigest()[:16]}.ready"
 
 
