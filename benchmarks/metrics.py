@@ -5,7 +5,6 @@ from sklearn.metrics import roc_auc_score, root_mean_squared_error
 from sksurv import metrics as sksurv
 from sksurv.util import Surv
 
-from benchmarks.models import COXPH_FIT
 from benchmarks.timing import against, best, cohort, heading, in_r, ours, rows_maker
 from survtui.evaluate import accuracy, roc
 from survtui.evaluate.scoring import HeldOut, Prediction
@@ -72,7 +71,9 @@ def compare(n):
         "ibs": {
             "scikit-survival": lambda: sksurv.integrated_brier_score(outcomes, outcomes, curves(grid), grid_inside)
         },
-        "calibration_slope": {"R `coxph.fit`": COXPH_FIT},
+        "calibration_slope": {
+            "R `glm.fit`": f"glm.fit(cbind(1, x), event & time <= {horizon}, family = binomial('cloglog'))"
+        },
         "survival_error": {"NumPy": lambda: np.mean((curves(grid) - np.exp(np.outer(-np.exp(risk / 2), grid))) ** 2)},
         "risk_error": {"NumPy": lambda: np.var(risk - risk / 2)},
         "rmse": {"scikit-learn": lambda: root_mean_squared_error(np.log(time), risk)},

@@ -12,6 +12,7 @@ import survtui
 from benchmarks.peers import by_hand
 from benchmarks.timing import against, best, cohort, heading, in_r, ours, rows_maker
 from survtui.core.fits import Context
+from survtui.methods.kaplan_meier import Curve
 from survtui.study.catalog import MODELS
 
 SURVREG = {
@@ -65,11 +66,13 @@ def compare(n, p, models):
         entry, rng = MODELS[model], np.random.default_rng(0)
         fit, settings, context = entry.load(), entry.settings(model=model), Context(lambda rng=rng: rng)
         own = ours(lambda fit=fit, settings=settings, context=context: fit(fresh(), settings, context))
+        if model == "kaplan_meier":  # its fit leaves the curve until it is asked for
+            own = ours(lambda: Curve(fresh().data))
         against(f"`{model}`", f"{n:,} x {p}", own=own, peers=peers)
     if "cox" in models:
-        peers = in_r(setup, {"R `coxph`": "summary(coxph(y ~ x))"})
+        peers = in_r(setup, {"R `coxph` and `cox.zph`": "{fit <- coxph(y ~ x); summary(fit); cox.zph(fit)}"})
         against(
-            "`survtui.fit`, with concordance",
+            "`survtui.fit`, with its checks and tests",
             f"{n:,} x {p}",
             own=ours(lambda: survtui.fit(frame).to_dict()),
             peers=peers,

@@ -8,7 +8,7 @@ from survtui.arrays import Array
 from survtui.errors import Failure
 from survtui.evaluate.scoring import Prediction
 from survtui.methods.truth import true_curves, true_log_hazard
-from survtui.numerics.curves import squared_distance, squared_distance_from_log
+from survtui.numerics.curves import squared_distance, squared_distance_from_log, variance_of_difference
 
 GRID_POINTS = 50
 
@@ -66,7 +66,7 @@ def risk_error(prediction: Prediction) -> float:
     if "true risk" not in held_out.shared:
         held_out.shared["true risk"] = true_log_hazard(held_out.truth, prediction.rows, held_out.horizon)
     predicted = prediction.fit.log_cumulative_hazard(prediction.rows, held_out.horizon)
-    return float(np.var(predicted - held_out.shared["true risk"]))
+    return variance_of_difference(predicted, held_out.shared["true risk"])
 
 
 def rmse(prediction: Prediction) -> float:

@@ -39,3 +39,14 @@ def squared_distance_from_log(log_time: Array, time: Array) -> float:
         total += (log_time[i] - log(time[i])) ** 2
         zeros += time[i] == 0
     return np.nan if zeros else total
+
+
+@kernel
+def variance_of_difference(first: Array, second: Array) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] - second[i]
+    mean, squares = total / len(first), 0.0
+    for i in range(len(first)):
+        squares += (first[i] - second[i] - mean) ** 2
+    return squares / len(first)
