@@ -65,9 +65,10 @@ def compare(n, p, models):
         peers = {name: best(job) for name, job in in_python.items()} | (in_r(setup, r_jobs) if r_jobs else {})
         entry, rng = MODELS[model], np.random.default_rng(0)
         fit, settings, context = entry.load(), entry.settings(model=model), Context(lambda rng=rng: rng)
-        own = ours(lambda fit=fit, settings=settings, context=context: fit(fresh(), settings, context))
         if model == "kaplan_meier":  # its fit leaves the curve until it is asked for
             own = ours(lambda: Curve(fresh().data))
+        else:
+            own = ours(lambda fit=fit, settings=settings, context=context: fit(fresh(), settings, context))
         against(f"`{model}`", f"{n:,} x {p}", own=own, peers=peers)
     if "cox" in models:
         peers = in_r(setup, {"R `coxph` and `cox.zph`": "{fit <- coxph(y ~ x); summary(fit); cox.zph(fit)}"})

@@ -134,7 +134,7 @@ from survtui.numerics.ranks import dense_ranks
 import numpy as np
 dense_ranks(np.zeros(3), np.arange(3))
 (compiled,) = dense_ranks.overloads.values()
-print(*(f.name for f in compiled.library.get_defined_functions() if f.linkage.name != "private"), sep="\\n")
+print(*(f.name for f in compiled.library.get_defined_functions() if f.linkage.name != "private"))
 """
     environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
     names = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True).stdout

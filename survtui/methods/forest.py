@@ -11,12 +11,11 @@ from survtui.core.fits import Context, FitSummary
 from survtui.core.rows import Rows
 from survtui.errors import Failure, UnfitData
 from survtui.methods.curves import CurveFit
-from survtui.methods.out_of_bag import OutOfBag
+from survtui.methods.out_of_bag import NONE_SKIPPED, OutOfBag
 from survtui.numerics import trees as kernels
 from survtui.study.method_settings import Forest
 
 _IN_BAG = 162  # of 256: the share of distinct rows in a bootstrap sample
-_NONE_SKIPPED = np.empty((0, 0), bool)
 
 
 def _term_values(rows: Rows) -> Array:
@@ -75,7 +74,7 @@ class ForestFit(CurveFit):
     def risk(self, rows: Rows) -> Array:
         """The cumulative hazard, averaged over the times of the training events."""
         count = len(self._in_bag)
-        return kernels.summed_risks(self._trees, np.arange(count), _term_values(rows), _NONE_SKIPPED) / count
+        return kernels.summed_risks(self._trees, np.arange(count), _term_values(rows), NONE_SKIPPED) / count
 
     def _cumulative_hazard(self, rows: Rows, times: Array) -> Array:
         rising, places = np.unique(times, return_inverse=True)

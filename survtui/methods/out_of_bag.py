@@ -8,6 +8,7 @@ from survtui.numerics.ranks import dense_ranks
 from survtui.numerics.timeline import Timeline, make_timeline
 from survtui.numerics.trees import Trees, summed_risks
 
+NONE_SKIPPED = np.empty((0, 0), bool)
 _SHUFFLES = 5
 
 
@@ -17,9 +18,9 @@ def _centred(trees: Trees, x: Array) -> Trees:
     A tree that lacks an early event has lower hazards throughout. Left in, that would rank the row as safe, and
     give a forest that can hardly split a C far below 0.5.
     """
-    risk, none_skipped = trees.risk.copy(), np.empty((0, 0), bool)
+    risk = trees.risk.copy()
     for tree in range(len(risk)):
-        of_rows = summed_risks(trees, np.array([tree]), x, none_skipped)
+        of_rows = summed_risks(trees, np.array([tree]), x, NONE_SKIPPED)
         risk[tree] -= of_rows[0] + np.mean(of_rows - of_rows[0])  # exactly 0 for a tree with one leaf
     return trees._replace(risk=risk)
 
